@@ -1,0 +1,1 @@
+"""The model file, expansion at run time, scoring and explanation."""

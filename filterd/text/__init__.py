@@ -1,0 +1,1 @@
+"""Bytes to folded characters to words to features: the compiled kernels."""

@@ -1,0 +1,1 @@
+"""From labelled messages to a model, and how good it is."""
