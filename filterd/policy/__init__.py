@@ -1,0 +1,1 @@
+"""The one place that decides, whichever way a message arrives."""

@@ -1,0 +1,23 @@
+"""What the policy is asked about."""
+
+from typing import Literal
+
+import msgspec
+
+Id = str | int | float
+# A closed set, so that a cause can stand in a log or a label without quoting the record.
+Cause = Literal["not_json", "too_deep", "not_an_object", "no_text", "text_not_a_string"]
+
+
+class Message(msgspec.Struct, gc=False):
+    text: str
+    id: Id | None = None
+    sender: str | None = None
+    recipient: str | None = None
+
+
+class Unreadable(Message, kw_only=True):
+    """A record that is no message. Its text is empty; the rest is whatever could be read."""
+
+    cause: Cause
+    position: str | None = None

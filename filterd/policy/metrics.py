@@ -1,0 +1,83 @@
+"""Counting decisions for Prometheus, a batch at a time."""
+
+import collections
+from collections.abc import Iterator, Sequence
+from operator import attrgetter
+from typing import get_args
+
+import numpy as np
+from numpy.typing import NDArray
+from prometheus_client import CollectorRegistry, Counter, Gauge
+from prometheus_client.core import HistogramMetricFamily
+from prometheus_client.registry import Collector
+
+from filterd.policy.decision import Action, Decision
+from filterd.policy.message import Cause
+
+_outcome = attrgetter("action", "reason", "category", "cause")
+
+
+class BatchHistogram(Collector):
+    """A histogram that takes an array. The library's own takes a lock for every value."""
+
+    def __init__(
+        self, name: str, meaning: str, bounds: Sequence[float], registry: CollectorRegistry
+    ) -> None:
+        self._name = name
+        self._meaning = meaning
+        self._bounds = np.array(bounds, dtype=np.float64)
+        # Replaced whole by the one writer, so that a scrape sees counts and sum that agree.
+        self._state = (np.zeros(len(bounds) + 1, dtype=np.int64), 0.0)
+        registry.register(self)
+
+    def observe(self, values: NDArray[np.float64]) -> None:
+        counts, total = self._state
+        added = np.bincount(self._bounds.searchsorted(values), minlength=len(counts))
+        self._state = (counts + added, total + float(values.sum()))
+
+    def collect(self) -> Iterator[HistogramMetricFamily]:
+        counts, total = self._state
+        bounds = [*map(str, self._bounds.tolist()), "+Inf"]
+        buckets = list(zip(bounds, counts.cumsum().tolist(), strict=True))
+        yield HistogramMetricFamily(self._name, self._meaning, buckets=buckets, sum_value=total)
+
+
+class DecisionMetrics:
+    def __init__(self, registry: CollectorRegistry) -> None:
+        self._decisions = Counter(
+            "filterd_decisions",
+            "Decisions made.",
+            ["action", "reason", "category"],
+            registry=registry,
+        )
+        self._unreadable = Counter(
+            "filterd_unreadable_records",
+            "Records that were no message.",
+            ["cause"],
+            registry=registry,
+        )
+        self._scores = BatchHistogram(
+            "filterd_score",
+            "The model's probability of spam.",
+            [0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99],
+            registry,
+        )
+        self._model = Gauge("filterd_model_info", "The model in use.", ["model"], registry=registry)
+        # A series that starts at zero lets `rate()` see its first step.
+        for action in get_args(Action):
+            self._decisions.labels(action, "model", "")
+        for cause in get_args(Cause):
+            self._unreadable.labels(cause)
+
+    def use_model(self, model_id: str) -> None:
+        self._model.clear()
+        self._model.labels(model_id).set(1)
+
+    def count(self, decisions: Sequence[Decision]) -> None:
+        outcomes = collections.Counter(map(_outcome, decisions))
+        for (action, reason, category, cause), count in outcomes.items():
+            self._decisions.labels(action, reason, category or "").inc(count)
+            if cause:
+                self._unreadable.labels(cause).inc(count)
+        scores = [decision.score for decision in decisions if decision.reason == "model"]
+        self._scores.observe(np.array(scores, dtype=np.float64))
