@@ -1,0 +1,1 @@
+"""Reading messages from files as people save them."""
