@@ -1,0 +1,1 @@
+"""Dictionaries with a hierarchy of meanings, from which hypernym patterns are mined."""
