@@ -29,7 +29,7 @@ def split_rows(source: Source, runs: Runs, delimiter: str) -> Iterator[list[Reco
                 number, lines, quotes = start, held + lines, True
             if quotes and delimiter == "\t":
                 quotes = quoting = _tsv_is_quoted(lines)
-            if not quotes:
+            if not quotes and delimiter == "\t":
                 held = []
                 yield _split_plainly(lines, number, delimiter)
                 continue
@@ -53,10 +53,13 @@ def split_rows(source: Source, runs: Runs, delimiter: str) -> Iterator[list[Reco
 
 def split_quoted(lines: list[str], number: int, delimiter: str) -> tuple[list[Record], int, bool]:
     """The whole rows, how many lines they took, and whether bad quoting stopped the reading."""
+    # Some files have a space after every delimiter; in the others, a space belongs to the text.
+    rests = [line.partition(delimiter)[2] for line in lines[:50] if delimiter in line]
+    spaced = sum(rest.startswith(" ") for rest in rests) * 2 > len(rests)
     reader = csv.reader(
         [line + "\n" for line in lines],
         delimiter=delimiter,
-        skipinitialspace=delimiter != "\t",
+        skipinitialspace=spaced,
         strict=True,
     )
     records: list[Record] = []

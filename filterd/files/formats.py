@@ -21,7 +21,6 @@ from filterd.files.lines import Runs, read_lines
 from filterd.files.row import Row
 from filterd.files.source import Source, name_of, open_stream, read_blocks
 from filterd.files.table import table_rows
-from filterd.files.workbook import sheets
 from filterd.progress import Progress
 
 HEAD_LINES = 500
@@ -66,6 +65,8 @@ def read_rows(
 
 def _workbook_rows(source: Source, data: io.BufferedIOBase, wanted: Wanted) -> Iterator[list[Row]]:
     """Every sheet with a header; or, if none has one, every sheet."""
+    from filterd.files.workbook import sheets  # openpyxl is slow to import
+
     tables = []
     for title, batches in sheets(source, data):
         first = next((batch for batch in batches if _filled(batch)), [])
@@ -144,7 +145,10 @@ def _as_table(
         for d in DELIMITERS
         if d in views
         and (surely_table or wanted.chosen() or (d == "\t" and len(views[d]) > 2))
-        and (is_regular(views[d], wanted) or (wanted.labels and _all_split(views[d])))
+        and (
+            is_regular(views[d], wanted)
+            or ((wanted.labels or (named_table and d == "\t")) and _all_split(views[d]))
+        )
     ]
     if found:
         return found[0], find_layout(source, views[found[0]], None, wanted)

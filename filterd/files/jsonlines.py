@@ -58,6 +58,8 @@ def _row(source: Source, line: int, text: str, wanted: Wanted) -> Row:
         value = record[key]
         if role == "label" and not wanted.labels:
             continue
+        if isinstance(value, float) and value.is_integer():
+            value = int(value)
         if isinstance(value, str) or (role == "id" and type(value) is int):
             setattr(row, role, value)
         elif isinstance(value, int | float):

@@ -74,17 +74,29 @@ def find_header(rows: list[Record], wanted: Wanted, surely_table: bool) -> int |
             return i
         if below and known_columns(below[0]).keys() >= {"text", "label"}:
             continue
-        if "text" in known and (
-            (surely_table and (i == 0 or len(names) > 1) and _fits(names, below))
-            or (i == 0 and len(names) > 1 and below and all(len(r) == len(cells) for r in below))
+        above = [trimmed(row) for _, row in rows[:i]]
+        if (
+            "text" in known
+            and (surely_table or i == 0)
+            and _heads(names, above, below, surely_table)
         ):
             return i
     return None
 
 
-def _fits(names: list[str], below: list[list[str]]) -> bool:
-    """A lone "Messages" above a wider table is its title."""
-    return len(names) > 1 or not below or any(len(row) == 1 for row in below)
+def _heads(
+    names: list[str], above: list[list[str]], below: list[list[str]], surely_table: bool
+) -> bool:
+    """Whether a row with just one known name is a header. A message, too, can be "text"."""
+    if len(names) == 1:
+        # A lone "Messages" above a wider table is its title.
+        narrow = sum(len(trimmed(row)) == 1 for row in below) * 2 >= len(below)
+        return surely_table and len(above) < 3 and narrow
+    if any(len(row) >= len(names) for row in above) or {"0", "1"} & set(names):
+        return False
+    if surely_table:
+        return sum(len(row) >= len(names) for row in below) >= 0.9 * len(below)
+    return len(below) > 1 and all(len(row) == len(names) for row in below)
 
 
 def _holds_a_label(cells: list[str], below: list[list[str]]) -> bool:
@@ -137,8 +149,10 @@ def is_regular(rows: list[Record], wanted: Wanted) -> bool:
     split = [row for row in cells if len(row) > 1]
     if not split or len(split) < 0.9 * len(cells):
         return False
+    if not (wanted.labels or wanted.chosen()) and all(row[1].startswith(" ") for row in split):
+        return False  # "No, thanks"
     return bool(wanted.chosen()) or any(
-        _is_numbers(_column(split, i))
+        (len(split) > 2 and _is_numbers(_column(split, i)))
         or (_is_labels(split, i) and (wanted.labels or len({len(row) for row in split}) == 1))
         for i in range(_width(split))
     )
@@ -225,7 +239,7 @@ def _unnamed_start(rows: list[Record]) -> tuple[int | None, int]:
 def _label_columns(rows: list[list[str]], free: list[int]) -> list[int]:
     shares = {i: _share(rows, i, LABEL_WORDS) for i in free}
     if (best := max(shares.values(), default=0)) > 0 and (
-        found := [i for i in free if shares[i] == best and (best > 0.5 or _is_labels(rows, i))]
+        found := [i for i in free if shares[i] == best and (best >= 0.5 or _is_labels(rows, i))]
     ):
         return found
     return [i for i in free if _is_labels(rows, i)] if len(free) == 2 else []
@@ -233,6 +247,7 @@ def _label_columns(rows: list[list[str]], free: list[int]) -> list[int]:
 
 def _text_columns(rows: list[list[str]], free: list[int]) -> list[int]:
     """The columns that have nearly as many letters as any."""
-    letters = {i: len(re.sub(r"[\W\d]", "", "".join(_column(rows, i))).encode()) for i in free}
+    distinct = {i: "".join({cell[:1000] for cell in _column(rows, i)}) for i in free}
+    letters = {i: len(re.sub(r"[\W\d]", "", distinct[i]).encode()) for i in free}
     most = max(letters.values(), default=0)
     return [i for i in free if letters[i] * 2 >= most]

@@ -11,7 +11,8 @@ from filterd.files.source import Source
 
 Runs = Iterator[tuple[int, list[str]]]  # lines without their ends, and the number of the first
 
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "gb18030", "cp1252"]
+ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
+UNMARKED_UTF_16 = ["utf_16_le", "utf_16_be"]
 _ASCII = bytes(range(1, 128))
 
 
@@ -83,7 +84,9 @@ def _evidence(data: bytes) -> int:
 
 
 def _encoding_of(sample: bytes) -> str:
+    # Nearly any bytes are valid UTF-16, but the real thing has a NUL in each line end.
+    candidates = ENCODINGS + UNMARKED_UTF_16 if sample.count(0) > 1 else ENCODINGS
     # Spam is messy on purpose, so no amount of mess may rule UTF-8 out.
-    matches = from_bytes(sample, cp_isolation=ENCODINGS, threshold=1e9, preemptive_behaviour=False)
-    names = [match.encoding for match in matches]
-    return "utf_8" if not names or ("utf_8" in names and b"\0" not in sample) else names[0]
+    matches = from_bytes(sample, cp_isolation=candidates, threshold=1e9, preemptive_behaviour=False)
+    names = [match.encoding for match in matches] or ["utf_8"]
+    return "utf_8" if "utf_8" in names and not names[0].startswith("utf_16") else names[0]
