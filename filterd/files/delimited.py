@@ -54,8 +54,8 @@ def split_rows(source: Source, runs: Runs, delimiter: str) -> Iterator[list[Reco
 def split_quoted(lines: list[str], number: int, delimiter: str) -> tuple[list[Record], int, bool]:
     """The whole rows, how many lines they took, and whether bad quoting stopped the reading."""
     # Some files have a space after every delimiter; in the others, a space belongs to the text.
-    rests = [line.partition(delimiter)[2] for line in lines[:50] if delimiter in line]
-    spaced = sum(rest.startswith(" ") for rest in rests) * 2 > len(rests)
+    starts = [line.partition(delimiter)[2][:1] for line in lines[:50] if delimiter in line]
+    spaced = starts.count(" ") * 2 > len(starts) - starts.count('"')
     reader = csv.reader(
         [line + "\n" for line in lines],
         delimiter=delimiter,

@@ -149,7 +149,11 @@ def is_regular(rows: list[Record], wanted: Wanted) -> bool:
     split = [row for row in cells if len(row) > 1]
     if not split or len(split) < 0.9 * len(cells):
         return False
-    if not (wanted.labels or wanted.chosen()) and all(row[1].startswith(" ") for row in split):
+    if (
+        not (wanted.labels or wanted.chosen())
+        and len(split) < 20
+        and _share(split, 0, EVERYDAY_WORDS)
+    ):
         return False  # "No, thanks"
     return bool(wanted.chosen()) or any(
         (len(split) > 2 and _is_numbers(_column(split, i)))

@@ -21,7 +21,7 @@ def _words(text: str) -> frozenset[str]:
 
 
 # These can open an ordinary message too ("No, thanks"), so they prove nothing about a file's shape.
-EVERYDAY_WORDS = _words("no n ok good clean safe yes y bad true false 否 是 不是")
+EVERYDAY_WORDS = _words("no n ok good clean safe yes y bad 否 是 不是")
 HAM_WORDS = _words(
     "ham 0 false no n ok good clean safe normal notspam nonspam nospam legit legitimate benign "
     "genuine pass 否 不是 正常 正常短信 正常消息 正常信息 正常邮件 正常簡訊 普通 普通短信 合法 "

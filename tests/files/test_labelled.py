@@ -144,6 +144,7 @@ def test_a_quote_in_unquoted_tsv_is_an_ordinary_character(saved, texts):
         "label,text\nham,hi, you\nspam,win\n",
         "ham,hi, you\nspam,win\n",
         'label, text\nham, "hi, you"\nspam, win\n',
+        'ham,"hi, you"\nspam, win\n',
         'sep=;\nlabel;text\nham;hi, you\nspam;"win"',
         '{"label": 0, "text": "hi, you"}\n\n{"text": "win", "label": true, "more": []}\n',
     ],
