@@ -1,0 +1,55 @@
+"""A linear classifier over surface features and terms, with a sigmoid for each class."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from filterd.text.arrays import F64, Array, F64Rows, I16Rows
+from filterd.text.compiled import inline, stage
+
+
+class Head(NamedTuple):
+    """Column 0 of a row is the feature's energy, its squared length; then a weight for each class.
+
+    Each block adds its weights over the root of its energy, which is a dot product with the
+    block's unit vector. Energy beside weight, in 16 bits each, makes a feature one cache read.
+    """
+
+    surface: I16Rows
+    terms: F64Rows
+    surface_floor: float  # energy that every text has, so that a few features cannot fill a block
+    term_floor: float
+    steps: F64  # what 1 is worth in a surface weight
+    biases: F64
+    slopes: F64  # log-odds = slope * margin + offset
+    offsets: F64
+
+
+@inline
+def surface_sums(head: Head, column: int, slots: Array) -> tuple[int, int]:
+    weight = energy = 0
+    for index in range(slots.size):
+        energy += head.surface[slots[index], 0]
+        weight += head.surface[slots[index], column + 1]
+    return weight, energy
+
+
+@inline
+def surface_margin(head: Head, column: int, weight: float, energy: float) -> float:
+    return head.steps[column] * weight / np.sqrt(energy + head.surface_floor)  # type: ignore[no-any-return]
+
+
+@stage
+def margin(head: Head, column: int, slots: Array, terms: Array, totals: Array) -> float:
+    weight, energy = 0.0, head.term_floor
+    for index in range(terms.size):
+        energy += head.terms[terms[index], 0] * totals[index] ** 2
+        weight += head.terms[terms[index], column + 1] * totals[index]
+    surface_weight, surface_energy = surface_sums(head, column, slots)
+    surface = surface_margin(head, column, surface_weight, surface_energy)
+    return surface + weight / np.sqrt(energy) + head.biases[column]  # type: ignore[no-any-return]
+
+
+@inline
+def log_odds(head: Head, column: int, margin: float) -> float:
+    return head.slopes[column] * margin + head.offsets[column]  # type: ignore[no-any-return]

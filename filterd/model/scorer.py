@@ -1,0 +1,127 @@
+"""The compiled scorer: a batch of texts in, scores and kinds out."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from filterd.model.expansion import Ballot, Expansion, expand, new_ballot
+from filterd.model.head import Head, log_odds, margin
+from filterd.model.window import Pieces, Windowing, new_pieces, width_of, worst_window
+from filterd.text.arrays import Array, F64Rows
+from filterd.text.compiled import inline, kernel, stage
+from filterd.text.reader import Page, Reader, new_page, read_chars, read_features
+
+
+class Scorer(NamedTuple):
+    """All that scoring reads. It is never written, so threads share it."""
+
+    reader: Reader
+    expansion: Expansion
+    windowing: Windowing
+    spam: Head  # one class; none in a model that only names kinds
+    kinds: Head
+    code_matrix: F64Rows  # empty where the likeliest kind wins
+
+
+class Desk(NamedTuple):
+    """All that scoring writes. Each thread has its own."""
+
+    page: Page
+    ballot: Ballot
+    pieces: Pieces
+    kind_margins: Array
+
+
+class Reading(NamedTuple):
+    """What is on the desk, and what it came to."""
+
+    size: int
+    words: int
+    features: int
+    votes: int
+    terms: int
+    allowance: float  # above 0 if the reading is of a window
+
+
+class Verdicts(NamedTuple):
+    scores: Array
+    kinds: Array  # an index of the model's kinds, or -1
+    too_long: Array
+
+
+def new_desk(scorer: Scorer) -> Desk:
+    return Desk(
+        new_page(scorer.reader),
+        new_ballot(scorer.expansion),
+        new_pieces(),
+        np.zeros(scorer.kinds.biases.size),
+    )
+
+
+@stage
+def _read(scorer: Scorer, chars: Array, allowance: float, desk: Desk) -> Reading:
+    words, features = read_features(scorer.reader, chars, desk.page, True)
+    votes, terms = expand(scorer.expansion, desk.page.words.keys[:words], desk.ballot)
+    return Reading(chars.size, words, features, votes, terms, allowance)
+
+
+@inline
+def _margin(head: Head, column: int, reading: Reading, desk: Desk) -> float:
+    slots, terms = desk.page.features.slots[: reading.features], desk.ballot.terms[: reading.terms]
+    return margin(head, column, slots, terms, desk.ballot.totals)
+
+
+@inline
+def _read_worst(scorer: Scorer, chars: Array, desk: Desk) -> tuple[Reading, float]:
+    """The whole text or its worst window, whichever has the greater margin."""
+    window, allowance, worst = chars, 0.0, -np.inf
+    if scorer.reader.bits and width_of(chars) > scorer.windowing.long:
+        size, allowance = worst_window(
+            scorer.windowing, scorer.reader, scorer.spam, chars, desk.page, desk.pieces
+        )
+        window = desk.pieces.window[:size]
+        worst = _margin(scorer.spam, 0, _read(scorer, window, allowance, desk), desk) - allowance
+    reading = _read(scorer, chars, 0.0, desk)
+    whole = _margin(scorer.spam, 0, reading, desk)
+    if worst > whole:
+        return _read(scorer, window, allowance, desk), worst
+    return reading, whole
+
+
+@stage
+def likeliest_kind(head: Head, code_matrix: Array, margins: Array) -> int:
+    """By probability; or by agreement with the code matrix, with a tie going to the larger margin."""
+    best, chosen = (-np.inf, -np.inf), -1
+    for kind in range(margins.size):
+        merit = 0.0 if code_matrix.size else log_odds(head, kind, margins[kind])
+        for other in range(code_matrix.shape[1]):
+            merit += code_matrix[kind, other] * np.sign(margins[other])
+        if (merit, margins[kind]) > best:
+            best, chosen = (merit, margins[kind]), kind
+    return chosen
+
+
+@kernel
+def judge(
+    scorer: Scorer, data: bytes, lengths: Array, kinds_from: float, desk: Desk, verdicts: Verdicts
+) -> tuple[int, int, int, int, int, float]:
+    """Fill the verdicts. Returns the last text's `Reading`, as the plain tuple that is quick to box."""
+    at, reading = 0, Reading(0, 0, 0, 0, 0, 0.0)
+    for text in range(lengths.size):
+        at, size = read_chars(scorer.reader, data, at, lengths[text], desk.page)
+        verdicts.scores[text], verdicts.kinds[text], verdicts.too_long[text] = 1.0, -1, not size
+        if not size:
+            continue
+        if scorer.spam.biases.size:
+            reading, worst = _read_worst(scorer, desk.page.chars[:size], desk)
+            verdicts.scores[text] = 1 / (1 + np.exp(-log_odds(scorer.spam, 0, worst)))
+        else:
+            reading = _read(scorer, desk.page.chars[:size], 0.0, desk)
+            verdicts.scores[text] = 0.0
+        if verdicts.scores[text] >= kinds_from or not scorer.spam.biases.size:
+            for kind in range(desk.kind_margins.size):
+                desk.kind_margins[kind] = _margin(scorer.kinds, kind, reading, desk)
+            verdicts.kinds[text] = likeliest_kind(
+                scorer.kinds, scorer.code_matrix, desk.kind_margins
+            )
+    return reading[:]

@@ -1,0 +1,40 @@
+"""How a function becomes a kernel."""
+
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# numba's disk cache notices a change to a kernel's own file, but not to the kernels that it
+# calls. A digest of them all, in the cached name, keeps an upgrade from running stale code.
+_PACKAGE = Path(__file__).parent.parent
+_SOURCES = sorted(p for part in ("text", "model") for p in (_PACKAGE / part).glob("*.py"))
+_DIGEST = zlib.crc32(b"".join(source.read_bytes() for source in _SOURCES))
+
+# With no allocation there is no reference counting, which would cost more than the work.
+_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+
+def kernel(function: F) -> F:
+    """Compile a function that Python calls. It releases the GIL, and may not allocate."""
+    function.__qualname__ += f"_{_DIGEST:08x}"
+    compiled = numba.njit(function, **_OPTIONS)
+    # With nowhere to write, each start compiles afresh.
+    with suppress(RuntimeError):
+        compiled.enable_caching()
+    return cast(F, compiled)
+
+
+def stage(function: F) -> F:
+    """Compile a function that only kernels call."""
+    return cast(F, numba.njit(function, no_cpython_wrapper=True, **_OPTIONS))
+
+
+def inline(function: F) -> F:
+    """Compile a few lines into each loop that calls them."""
+    return cast(F, numba.njit(function, no_cpython_wrapper=True, forceinline=True, **_OPTIONS))

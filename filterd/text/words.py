@@ -1,0 +1,137 @@
+"""Folded characters to words: jieba's best path for Chinese, runs of letters and digits otherwise."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from filterd.text.chars import DIGIT, HAN, IN_WORD, ZERO
+from filterd.text.arrays import F64, Array
+from filterd.text.compiled import inline, stage
+from filterd.text.limits import MAX_CHARS
+from filterd.text.table import SEED, Table, extend, look_up
+
+LONGEST_WORD = 16
+# A prefix's value is its rank, 0 if it is no word, and above that a bit for each character that
+# can follow it. The bits spare most of the look-ups that would find nothing.
+RANK_BITS = 13
+RANK = (1 << RANK_BITS) - 1
+_FOLLOWER_BITS = 11
+
+
+class Dictionary(NamedTuple):
+    prefixes: Table
+    log_shares: F64  # by rank: log of the word's share of all text. Rank 1 is a count of 1.
+
+
+class Lattice(NamedTuple):
+    """Scratch space for the dictionary words that start at each character."""
+
+    live: Array
+    keys: Array
+    ranks: Array
+    depths: Array
+    best: Array  # log-probability of the best path from here on
+
+
+class Words(NamedTuple):
+    starts: Array
+    ends: Array
+    keys: Array
+
+
+def new_lattice() -> Lattice:
+    return Lattice(
+        np.empty(MAX_CHARS, np.uint32),
+        np.empty(MAX_CHARS, np.uint64),
+        np.empty((MAX_CHARS, LONGEST_WORD), np.uint16),
+        np.empty(MAX_CHARS, np.uint8),
+        np.empty(MAX_CHARS + LONGEST_WORD, np.float64),
+    )
+
+
+def new_words() -> Words:
+    starts, ends = np.empty((2, MAX_CHARS), np.uint32)
+    return Words(starts, ends, np.empty(MAX_CHARS, np.uint64))
+
+
+@inline
+def follower_bit(char: int) -> int:
+    return 1 << RANK_BITS + ((char & 0xFF) * _FOLLOWER_BITS >> 8)
+
+
+@inline
+def masked(char: int) -> int:
+    """All digits read alike, so that a number is known by its shape."""
+    return ZERO if char & DIGIT else char
+
+
+@stage
+def _find_words(dictionary: Dictionary, chars: Array, lattice: Lattice) -> None:
+    """Try every start at one length before the next, so that the cache misses overlap."""
+    live = 0
+    for at in range(chars.size):
+        lattice.live[live] = at
+        lattice.keys[live] = SEED
+        live += chars[at] & HAN != 0
+    for depth in range(LONGEST_WORD):
+        tried, live = live, 0
+        for index in range(tried):
+            lattice.keys[index] = extend(lattice.keys[index], chars[lattice.live[index] + depth])
+            lattice.best[index] = look_up(dictionary.prefixes, lattice.keys[index])
+        for index in range(tried):
+            at, value = lattice.live[index], int(lattice.best[index])
+            lattice.ranks[at, depth] = value & RANK
+            lattice.depths[at] = depth + 1
+            follower = chars[min(at + depth + 1, chars.size - 1)]
+            lattice.live[live] = at
+            lattice.keys[live] = lattice.keys[index]
+            goes_on = (value & follower_bit(follower) != 0) & (follower & HAN != 0)
+            live += goes_on & (at + depth + 1 < chars.size)
+        if not live:
+            break
+
+
+@stage
+def _choose_words(dictionary: Dictionary, chars: Array, lattice: Lattice) -> None:
+    """Leave in `depths` the length of the best word at each character. A tie goes to the longer."""
+    lattice.best[chars.size] = 0.0
+    for at in range(chars.size - 1, -1, -1):
+        if not chars[at] & HAN:
+            lattice.best[at] = 0.0
+            continue
+        best, length = -np.inf, 1
+        for depth in range(lattice.depths[at]):
+            path = dictionary.log_shares[lattice.ranks[at, depth]] + lattice.best[at + depth + 1]
+            length = depth + 1 if path >= best else length
+            best = max(path, best)
+        if best == -np.inf:
+            best, length = dictionary.log_shares[1] + lattice.best[at + 1], 1
+        lattice.best[at] = best
+        lattice.depths[at] = length
+
+
+@stage
+def cut(dictionary: Dictionary, chars: Array, lattice: Lattice, words: Words) -> int:
+    """Fill `words`, and return how many there are."""
+    everything = 0
+    for at in range(chars.size):
+        everything |= chars[at]
+    if everything & HAN:
+        _find_words(dictionary, chars, lattice)
+        _choose_words(dictionary, chars, lattice)
+    # Word ends are unpredictable, so every character writes a word and only the last one keeps it.
+    count = start = left = 0
+    key = SEED
+    for at in range(chars.size):
+        char = chars[at]
+        following = chars[at + 1] if at + 1 < chars.size else 0
+        left = (lattice.depths[at] if at == start else left) - 1
+        goes_on = (
+            left > 0 if char & HAN else (char & IN_WORD != 0) & (following & (IN_WORD ^ HAN) != 0)
+        )
+        key = extend(key, masked(char))
+        words.starts[count], words.ends[count], words.keys[count] = start, at + 1, key
+        count += (char & IN_WORD != 0) & (not goes_on)
+        start = start if goes_on else at + 1
+        key = key if goes_on else SEED
+    return count
