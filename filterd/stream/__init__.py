@@ -1,0 +1,1 @@
+"""The Kafka loop, and a thin adapter for each client."""

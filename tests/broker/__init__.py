@@ -1,0 +1,1 @@
+"""Kafka brokers for tests, and a gateway's view of them."""

@@ -1,0 +1,43 @@
+import re
+from pathlib import Path
+
+from filterd.policy.policy import Policy
+from filterd.settings import Settings
+from filterd.stream.daemon import Daemon
+from filterd.stream.health import Health
+from tests.policy.stated_model import StatedModel
+
+
+def test_health_follows_the_daemon_s_life():
+    now = 0
+    health = Health(lambda: now)
+
+    def answers():
+        return health.why_dead(), health.why_unready()
+
+    now = 500
+    assert answers() == (None, "starting")
+    health.heard_from_brokers()
+    health.polled()
+    assert answers() == (None, "joining the consumer group")
+    health.in_group = True
+    assert answers() == (None, None)
+    now += 100
+    health.awaited_delivery()
+    assert answers() == (None, "the brokers do not answer")
+    health.heard_from_brokers()
+    assert answers() == (None, "decisions are not being delivered")
+    now += 61
+    assert health.why_dead() == "the loop is stuck"
+    health.stopping = True
+    assert health.why_unready() == "stopping"
+
+
+def test_the_manual_lists_every_metric_with_its_type():
+    manual = (Path(__file__).parents[2] / "docs/operations.md").read_text(encoding="utf-8")
+    registry = Daemon(Settings(), Policy(StatedModel())).registry
+    assert dict(re.findall(r"^\| `(filterd_\w+)` \| (\w+) \|", manual, re.MULTILINE)) == {
+        family.name + "_total" * (family.type == "counter"): family.type
+        for family in registry.collect()
+        if not family.name.startswith("process_")
+    }
