@@ -28,3 +28,8 @@ def progress_bar() -> Iterator[Progress]:
         yield lambda step, done, total: bar.update(
             task, description=step, completed=done, total=total
         )
+
+
+def note(text: str) -> None:
+    """Tell the user something without touching the command's output."""
+    print(f"note: {printable(text)}", file=sys.stderr)

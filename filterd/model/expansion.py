@@ -1,5 +1,6 @@
 """Feature expansion: a word that selection threw away votes for selected words in its place."""
 
+from collections.abc import Sequence
 from typing import Final, NamedTuple
 
 import numpy as np
@@ -110,3 +111,8 @@ def expand(expansion: Expansion, keys: Array, ballot: Ballot) -> tuple[int, int]
         ballot.totals[index] = min(ballot.values[ballot.terms[index]], expansion.ceiling)
         ballot.values[ballot.terms[index]] = 0
     return votes, count
+
+
+def pattern_text(expansion: Expansion, words: Sequence[str], voter: int, row: int) -> str:
+    left = dict.fromkeys([voter, *expansion.others[row]])
+    return f"{' + '.join(words[word - 1] for word in left)} → {words[expansion.rights[row] - 1]}"

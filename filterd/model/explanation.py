@@ -7,7 +7,7 @@ from typing import Literal
 import msgspec
 import numpy as np
 
-from filterd.model.expansion import ITSELF, PATTERN_KINDS
+from filterd.model.expansion import ITSELF, PATTERN_KINDS, pattern_text
 from filterd.model.scorer import Desk, Reading, Scorer
 from filterd.text.chars import IN_WORD, SPACE
 from filterd.text.reader import text_of
@@ -88,8 +88,7 @@ def _terms(
         if row == ITSELF:
             votes[word].append((name, "word", amount))
         else:
-            left = [name, *(words[other - 1] for other in expansion.others[row] if other != word)]
-            pattern = f"{' + '.join(left)} → {words[expansion.rights[row] - 1]}"
+            pattern = pattern_text(expansion, words, word, row)
             votes[expansion.rights[row]].append(
                 (pattern, PATTERN_KINDS[expansion.kinds[row]], amount)
             )

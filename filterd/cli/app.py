@@ -1,0 +1,36 @@
+"""The `filterd` command."""
+
+import sys
+
+import typer
+
+from filterd.cli import check, demo, evaluate, inspect, lexicon, run, score, train
+from filterd.cli.terminal import printable
+from filterd.errors import FilterdError
+
+app = typer.Typer(
+    help="A streaming spam filter for SMS and chat.",
+    no_args_is_help=True,
+    add_completion=False,
+    # Typer's tracebacks can show local variables, which hold private messages.
+    pretty_exceptions_enable=False,
+)
+for command in (
+    demo.demo,
+    run.run,
+    check.check,
+    score.score,
+    train.train,
+    evaluate.evaluate,
+    inspect.inspect,
+):
+    app.command()(command)
+app.add_typer(lexicon.app, name="lexicon")
+
+
+def main() -> None:
+    try:
+        app(prog_name="filterd")
+    except (FilterdError, OSError) as error:
+        print(f"filterd: {printable(str(error))}", file=sys.stderr)
+        sys.exit(1)

@@ -1,0 +1,52 @@
+"""Adapting a model to new traffic, without the messages that it was trained on."""
+
+import numpy as np
+
+from filterd.errors import FilterdError
+from filterd.model.head import Head
+from filterd.model.model import Model
+from filterd.progress import Progress
+from filterd.text.arrays import Array
+from filterd.training import heads
+from filterd.training.corpus import expand_corpus
+from filterd.training.learner import Learner, Plan
+from filterd.training.lessons import Lessons
+from filterd.training.options import Options
+from filterd.training.solver import Weights
+from filterd.training.terms import Terms
+
+# Never 0: the base knows of messages, such as login codes, that a small sample may lack.
+_TRUSTS = (0.25, 0.5, 1.0)
+RES = [0.0]
+
+
+class Adapter(Learner):
+    """Keeps the base's tables, patterns and norm, and adds new weights to a share of its own."""
+
+    def __init__(self, base: Model, lessons: Lessons, options: Options, progress: Progress) -> None:
+        if base.kinds_only or options.kinds_only:
+            raise FilterdError(
+                "a model that only names kinds cannot be a base, or be made from one"
+            )
+        if options.classifier == "bayes":
+            raise FilterdError("naive Bayes cannot start from a base; use svm or ridge")
+        super().__init__(base.scorer.reader, lessons, options, progress)
+        expansion = base.scorer.expansion
+        self._terms = Terms(expansion, list(base.card.words), expand_corpus(expansion, self.corpus))
+        self._norm, self._weights = heads.parts_of(base.scorer.spam)
+        everything = self._examples(self._terms, lessons.spam)
+        self._vectors = heads.unit_vectors(everything, self._norm)
+        self._margins = heads.margins_of(base.scorer.spam, everything, everything.rows)[:, 0]
+
+    def plans(self) -> list[Plan]:
+        return [Plan(trust=trust) for trust in _TRUSTS]
+
+    def _fit_spam(self, spam: Array, kinds: Array, plan: Plan) -> tuple[Terms, Head]:
+        examples, target = self._examples(self._terms, spam), spam == 1
+        priors = heads.priors_for(examples, [target], self.options)[0]
+        goals = 1 - RES[0] * plan.trust * np.where(target, self._margins, -self._margins)
+        new = heads.fit_weights(examples, self._vectors, target, priors, self.options, goals)
+        both = Weights(
+            *(plan.trust * old + more for old, more in zip(self._weights, new, strict=True))
+        )
+        return self._terms, heads.head_of(self._norm, [both])

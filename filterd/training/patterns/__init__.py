@@ -1,0 +1,1 @@
+"""Mining the patterns `left → right` that expansion follows."""

@@ -1,0 +1,78 @@
+"""Cross-validation: choosing a plan, and calibrating on scores of texts that a fit never saw."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+from scipy.special import log_expit
+from scipy.stats import mannwhitneyu
+
+from filterd.model.head import Head
+from filterd.model.model import Card, Model
+from filterd.model.scorer import Scorer
+from filterd.progress import Progress
+from filterd.text.arrays import Array
+from filterd.training.learner import Fit, Learner, Plan
+from filterd.training.sigmoid import fit_sigmoid
+
+# Each fit in progress holds its own term values, so memory grows with this.
+_THREADS = 2
+
+
+class Trial:
+    """A plan's fits, one for each fold, and the margins of the rows that they held out."""
+
+    def __init__(
+        self, learner: Learner, folds: list[Array], plan: Plan, progress: Progress
+    ) -> None:
+        self.plan, self._learner, self._folds = plan, learner, folds
+        self._fits: list[Fit] = []
+        progress("Cross-validating", 0, len(folds))
+        with ThreadPoolExecutor(_THREADS) as pool:
+            for fit in pool.map(lambda rows: learner.fit(rows, plan), folds):
+                self._fits.append(fit)
+                progress("Cross-validating", len(self._fits), len(folds))
+        self.rows = np.concatenate(folds)
+        self._spam, self._kinds = learner.lessons.spam[self.rows], learner.lessons.kinds[self.rows]
+        self._spam_margins = np.concatenate([fit.spam_margins for fit in self._fits])
+        self._kind_margins = np.concatenate([fit.kind_margins for fit in self._fits])
+
+    def sigmoid(self) -> tuple[float, float]:
+        return fit_sigmoid(self._spam_margins[:, 0], self._spam == 1)
+
+    def loss(self) -> float:
+        """Errors of kind where kinds steer the selection, else the decision's log loss."""
+        if self.plan.gamma is not None and self._kind_margins.shape[1] > 1:
+            return float((self._kind_margins.argmax(axis=1) != self._kinds)[self._kinds >= 0].sum())
+        if self._learner.options.kinds_only:
+            return 0.0
+        slope, offset = self.sigmoid()
+        odds = slope * self._spam_margins[:, 0] + offset
+        return float(-log_expit(np.where(self._spam, odds, -odds)).sum())
+
+    def area_under_curve(self) -> float:
+        spam, ham = (self._spam_margins[self._spam == label, 0] for label in (1, 0))
+        return float(mannwhitneyu(spam, ham, method="asymptotic").statistic / spam.size / ham.size)
+
+    def calibrate(self, scorer: Scorer) -> Scorer:
+        return scorer._replace(
+            spam=self._calibrated(scorer.spam, self._spam_margins, 1 - self._spam),
+            kinds=self._calibrated(scorer.kinds, self._kind_margins, self._kinds),
+        )
+
+    def _calibrated(self, head: Head, margins: Array, columns: Array) -> Head:
+        known, short_by = columns >= 0, self._learner.options.target_margin
+        lines = [
+            fit_sigmoid(margins[known, column], columns[known] == column, short_by)
+            for column in range(head.biases.size)
+        ]
+        slopes, offsets = np.reshape(lines, (-1, 2)).T.copy()
+        return head._replace(slopes=np.maximum(slopes, 1e-6), offsets=offsets)
+
+    def scores(self, calibrated: Head) -> Array:
+        """For `rows`, as in service, where a long text's worst window counts."""
+        scores = []
+        for fit, rows in zip(self._fits, self._folds, strict=True):
+            head = fit.scorer.spam._replace(slopes=calibrated.slopes, offsets=calibrated.offsets)
+            model = Model(fit.scorer._replace(spam=head), Card())
+            scores.append(model.score([self._learner.lessons.texts[row] for row in rows]))
+        return np.concatenate(scores)
