@@ -18,7 +18,13 @@ def demo() -> None:
     console.print("Starting an embedded Kafka broker and the daemon.")
     console.print("The first run compiles the scorer, which takes a little longer.", style="dim")
     with running_demo(Policy(filterd.load())) as gateway:
-        table = Table("Decision", Column("Score", justify="right"), "Category", "Message", box=None)
+        table = Table(
+            "Decision",
+            Column("Score", justify="right"),
+            "Category",
+            Column("Message", overflow="fold"),
+            box=None,
+        )
         for text, decision in zip(SAMPLES, gateway.ask(SAMPLES), strict=True):
             if decision.review:
                 verdict = Text("pass, review", "yellow")

@@ -58,7 +58,7 @@ class Policy:
                 repeat(self.model.id),
             )
         )
-        for index in too_long.nonzero()[0]:
+        for index in too_long.nonzero()[0].tolist():
             decisions[index] = self._too_long(messages[index])
         if Unreadable in map(type, messages):
             for place, message in enumerate(messages):

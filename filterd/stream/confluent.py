@@ -46,7 +46,9 @@ _CONSUMER = {
     "isolation.level": "read_committed",
     # When the prefetch queue fills, the default stops fetching for a whole second.
     "fetch.queue.backoff.ms": 5,
-    "queued.max.messages.kbytes": 16384,
+    # A fetched record takes several times its own size in memory.
+    "queued.max.messages.kbytes": 4096,
+    "queued.min.messages": 20_000,
 }
 _PRODUCER = {
     "enable.idempotence": True,
@@ -129,17 +131,13 @@ class ConfluentClient:
             messages = [first]
         if any(map(Message.error, messages)):
             messages = [message for message in messages if self._is_record(message)]
-        try:
-            headers: list[Any] = list(map(Message.headers, messages))
-        except (UnicodeDecodeError, SystemError):
-            headers = list(map(_readable_headers, messages))
         columns: tuple[Any, ...] = (
             map(Message.partition, messages),
             map(Message.offset, messages),
             map(itemgetter(1), map(Message.timestamp, messages)),
             map(Message.key, messages),
             map(Message.value, messages),
-            headers,
+            _headers_of(messages),
         )
         return list(map(Record, *columns))
 
@@ -160,6 +158,8 @@ class ConfluentClient:
                     if error.args[0].code() == KafkaError.MSG_SIZE_TOO_LARGE:
                         raise TooLarge from None
                     raise Undelivered(topic, _words(error)) from None
+        # Frees the records that have been delivered.
+        self._producer.poll(0)
 
     def flush(self, timeout: float) -> bool:
         try:
@@ -217,12 +217,17 @@ def _numbers(partitions: list[TopicPartition]) -> list[int]:
     return [partition.partition for partition in partitions]
 
 
-def _readable_headers(message: Message) -> Any:
-    """None where a header's name is not UTF-8, which the client can neither read nor write."""
-    try:
-        return message.headers()
-    except (UnicodeDecodeError, SystemError):
-        return None
+def _headers_of(messages: list[Message]) -> list[Any]:
+    """Each message's headers, or None where a name is not UTF-8."""
+    found: list[Any] = []
+    # Each is asked only once: after a failure the client returns a list with a null pointer.
+    unread = map(Message.headers, messages)
+    while True:
+        try:
+            found.extend(unread)
+            return found
+        except (UnicodeDecodeError, SystemError):
+            found.append(None)
 
 
 @contextmanager
@@ -258,6 +263,10 @@ class ConfluentCluster:
     def size_limit(self, topic: str) -> int:
         resource = ConfigResource(ResourceType.TOPIC, topic)
         with _asking():
+            cluster = self._admin.list_topics(topic, timeout=self._timeout)
+            if cluster.controller_id not in cluster.brokers:
+                # As on the embedded broker. The client would spend its time-out waiting for one.
+                raise Unanswered("the cluster names no controller")
             answers = self._admin.describe_configs([resource], request_timeout=self._timeout)
             return int(answers[resource].result()["max.message.bytes"].value)
 

@@ -48,7 +48,7 @@ _CONSUMER = {
     "auto_offset_reset": "earliest",
     "isolation_level": "read_committed",
     "max_poll_records": 1000,
-    "fetch_max_bytes": 16 * 2**20,
+    "fetch_max_bytes": 4 * 2**20,
 }
 _PRODUCER = {
     "enable_idempotence": True,

@@ -96,19 +96,19 @@ def test_daemons_that_join_and_leave_neither_lose_nor_repeat(real_broker, topics
     assert ids(topics) == list(range(feeding.result()))
 
 
-def test_added_partitions_are_read(real_broker, topics, start):
+def test_added_partitions_are_read(real_broker, topics, start, monkeypatch):
+    # So that polls time out at every step of the rebalance, as now and then one will.
+    monkeypatch.setattr("filterd.stream.loop._POLL_SECONDS", 0.002)
     age = "metadata_max_age_ms"
     if topics.client_name == "confluent-kafka":
         age = "topic_metadata_refresh_interval_ms"
     consumer = topics.table()["consumer"] | {age: 300}
-    # With two members, a rebalance outlasts a poll.
-    daemons = [start(topics.settings(consumer=consumer)).ready() for _ in range(2)]
+    running = start(topics.settings(consumer=consumer)).ready()
     topics.add_partitions(2)
     for partition in range(PARTITIONS + 2):
         topics.send(*messages([partition]), partition=partition)
     topics.decisions(PARTITIONS + 2)
-    for running in daemons:
-        running.stop()
+    running.stop()
     assert ids(topics) == list(range(PARTITIONS + 2))
 
 
