@@ -6,7 +6,7 @@ import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args, get_origin
 
 import msgspec
 from msgspec import Meta
@@ -28,6 +28,7 @@ class Fields(msgspec.Struct, frozen=True):
     id: _Name = "id"
     sender: _Name = "sender"
     recipient: _Name = "recipient"
+    channel: _Name = "channel"
 
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True):
@@ -35,12 +36,23 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     input_topic: _Name = "messages"
     output_topic: _Name = "decisions"
     dead_letter_topic: _Name | None = None
+    passed_topic: _Name | None = None
+    blocked_topic: _Name | None = None
+    start_from: Literal["earliest", "latest"] | None = None
+    exactly_once: bool = False
     group: _Name = "filterd"
     client: Literal["confluent-kafka", "kafka-python"] = "confluent-kafka"
     connect_timeout: Annotated[float, Meta(gt=0, le=3600)] = 10.0
     stop_timeout: Annotated[float, Meta(gt=0, le=3600)] = 20.0
     listen: _Name = "127.0.0.1:9464"
+    api_token: _Name | None = None
+    tencent_app_id: int | None = None
+    tencent_token: _Name | None = None
     model: _Name | None = None
+    candidate: _Name | None = None
+    rules: _Name | None = None
+    shadow: bool = False
+    pass_categories: tuple[_Name, ...] = ()
     block_from: _Probability | None = None
     review_from: _Probability | None = None
     format: Format = "json"
@@ -51,19 +63,23 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
 
     def __post_init__(self) -> None:
         if len(set(self.topics)) < len(self.topics):
-            raise FilterdError("The input, output and dead-letter topics must all differ.")
+            raise FilterdError(
+                "The input, output, dead-letter, passed and blocked topics must all differ."
+            )
 
     def __repr__(self) -> str:
-        # Client options hold passwords.
+        # They hold tokens and passwords.
         return "Settings(...)"
 
     @property
     def topics(self) -> list[str]:
         """The input topic, then those that are written to."""
-        return list(filter(None, [self.input_topic, self.output_topic, self.dead_letter_topic]))
+        optional = [self.dead_letter_topic, self.passed_topic, self.blocked_topic]
+        return [self.input_topic, self.output_topic, *filter(None, optional)]
 
 
 _OPTION_TABLES = ("kafka", "consumer", "producer")
+_FILES = ("model", "candidate", "rules")
 _TYPES = {
     **{
         field.name: field.type
@@ -89,14 +105,14 @@ _RESERVED_OPTIONS = {
     "acks": _DELIVERY,
     "request_required_acks": _DELIVERY,
     "delivery_report_only_error": _DELIVERY,
-    "transactional_id": "filterd does not use transactions",
+    "transactional_id": "use the setting `exactly_once`",
 }
 
 # A dotted key, its value, and how to name it to the user.
 _Entry = tuple[str, Any, str]
 
 
-def load_settings(config: Path | None = None, **flags: object) -> Settings:
+def load_settings(config: Path | str | None = None, **flags: object) -> Settings:
     """Merge the three sources. A flag of None was not given. Raises FilterdError."""
     file = config or os.environ.get("FILTERD_CONFIG")
     merged: dict[str, Any] = {}
@@ -123,13 +139,21 @@ def _checked(key: str, value: object, source: str) -> Any:
         close = difflib.get_close_matches(key, _TYPES, n=1)
         hint = f" Did you mean {close[0]}?" if close else ""
         raise FilterdError(f"Unknown setting {source}.{hint}")
+    kind = _TYPES[key]
+    if get_origin(kind) is tuple and isinstance(value, str):
+        value = [item for item in map(str.strip, value.split(",")) if item]
     try:
-        return msgspec.convert(value, _TYPES[key], strict=False)
+        return msgspec.convert(value, kind, strict=False)
     except msgspec.ValidationError as error:
-        choices = getattr(_TYPES[key], "__args__", ())
-        is_choice = choices and all(isinstance(choice, str) for choice in choices)
-        problem = f"Expected {' or '.join(choices)}" if is_choice else error
+        choices = ["true", "false"] if kind is bool else _choices(kind)
+        problem = f"Expected {' or '.join(choices)}" if choices else error
         raise FilterdError(f"Bad value for {source}. {problem}.") from None
+
+
+def _choices(kind: Any) -> list[str]:
+    if get_origin(kind) is Literal:
+        return list(get_args(kind))
+    return [choice for member in get_args(kind) for choice in _choices(member)]
 
 
 def _from_file(path: Path) -> Iterator[_Entry]:
@@ -142,7 +166,7 @@ def _from_file(path: Path) -> Iterator[_Entry]:
     except tomllib.TOMLDecodeError as error:
         raise FilterdError(f"{path} is not valid TOML: {error}.") from None
     for key, value in _flattened(table):
-        if key == "model" and isinstance(value, str) and value:
+        if key in _FILES and isinstance(value, str) and value:
             value = str(path.parent / Path(value).expanduser())
         yield key, value, f"{key} in {path}"
 

@@ -1,7 +1,7 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -30,4 +30,27 @@ LabelColumn = Annotated[
 Encoding = Annotated[
     str | None,
     typer.Option(help="The file's encoding.", show_default="detected", rich_help_panel=_READING),
+]
+
+
+def setting(meaning: str, default: str, metavar: str, panel: str | None = None) -> Any:
+    # The defaults are only shown here: a flag that is not given leaves the choice to the settings.
+    return typer.Option(help=meaning, show_default=default, metavar=metavar, rich_help_panel=panel)
+
+
+ConfigFile = Annotated[Path | None, setting("A TOML settings file.", "none", "FILE")]
+RulesFile = Annotated[Path | None, setting("A TOML file of rules.", "none", "FILE")]
+PassCategories = Annotated[
+    str | None, setting("Kinds of spam that pass, with commas between.", "none", "KINDS")
+]
+CandidateFile = Annotated[
+    Path | None, setting("A second model, whose disagreements are counted.", "none", "FILE")
+]
+Shadow = Annotated[
+    bool | None,
+    typer.Option("--shadow/--no-shadow", help="Pass everything, and say what would have happened."),
+]
+Listen = Annotated[
+    str | None,
+    setting("Where to serve the API, metrics and health.", "127.0.0.1:9464", "HOST:PORT"),
 ]

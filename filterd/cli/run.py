@@ -1,64 +1,74 @@
 import logging
 import signal
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from filterd.cli import options
 
-def _setting(meaning: str, default: str, metavar: str) -> Any:
-    # The defaults are only shown here: a flag that is not given leaves the choice to the settings.
-    return typer.Option(help=meaning, show_default=default, metavar=metavar)
+_KAFKA = "Kafka"
+
+
+def _kafka(meaning: str, default: str, metavar: str = "TOPIC") -> Any:
+    return options.setting(meaning, default, metavar, _KAFKA)
 
 
 def run(
-    config: Annotated[Path | None, _setting("A TOML settings file.", "none", "FILE")] = None,
+    context: typer.Context,
+    config: options.ConfigFile = None,
+    model: options.ModelFile = None,
+    rules: options.RulesFile = None,
+    pass_categories: options.PassCategories = None,
+    shadow: options.Shadow = None,
+    candidate: options.CandidateFile = None,
+    listen: options.Listen = None,
     brokers: Annotated[
-        str | None, _setting("Kafka brokers, with commas between.", "localhost:9092", "HOST:PORT")
+        str | None, _kafka("Brokers, with commas between.", "localhost:9092", "HOST:PORT")
     ] = None,
-    input_topic: Annotated[str | None, _setting("Where messages are.", "messages", "TOPIC")] = None,
-    output_topic: Annotated[
-        str | None, _setting("Where decisions go.", "decisions", "TOPIC")
-    ] = None,
+    input_topic: Annotated[str | None, _kafka("Where messages are.", "messages")] = None,
+    output_topic: Annotated[str | None, _kafka("Where decisions go.", "decisions")] = None,
     dead_letter_topic: Annotated[
-        str | None, _setting("Where copies of unreadable records go.", "none", "TOPIC")
+        str | None, _kafka("Where copies of unreadable records go.", "none")
     ] = None,
-    group: Annotated[str | None, _setting("The consumer group.", "filterd", "NAME")] = None,
+    passed_topic: Annotated[str | None, _kafka("Where records that pass go.", "none")] = None,
+    blocked_topic: Annotated[str | None, _kafka("Where blocked records go.", "none")] = None,
+    group: Annotated[str | None, _kafka("The consumer group.", "filterd", "NAME")] = None,
+    start_from: Annotated[
+        str | None,
+        _kafka(
+            "Where a new group starts: earliest or latest.", "earliest, if not forwarding", "END"
+        ),
+    ] = None,
+    exactly_once: Annotated[
+        bool | None,
+        typer.Option(
+            "--exactly-once/--at-least-once",
+            help="Publish in Kafka transactions.",
+            rich_help_panel=_KAFKA,
+        ),
+    ] = None,
     client: Annotated[
-        str | None, _setting("confluent-kafka or kafka-python.", "confluent-kafka", "NAME")
+        str | None, _kafka("confluent-kafka or kafka-python.", "confluent-kafka", "NAME")
     ] = None,
     format: Annotated[
-        str | None, _setting("What a record's value is: json or text.", "json", "FORMAT")
-    ] = None,
-    model: Annotated[Path | None, _setting("A model file.", "the starter", "FILE")] = None,
-    listen: Annotated[
-        str | None, _setting("Where to serve metrics and health.", "127.0.0.1:9464", "HOST:PORT")
+        str | None, _kafka("What a record's value is: json or text.", "json", "FORMAT")
     ] = None,
 ) -> None:
     """Read messages from Kafka and publish a decision for each, until stopped."""
-    from filterd.policy.policy import Policy
+    from filterd.policy.service import Service
     from filterd.settings import load_settings
     from filterd.stream.daemon import Daemon
     from filterd.stream.logs import log_to_stderr
     from filterd.web.app import create_app
     from filterd.web.server import serving
 
-    settings = load_settings(
-        config,
-        brokers=brokers,
-        input_topic=input_topic,
-        output_topic=output_topic,
-        dead_letter_topic=dead_letter_topic,
-        group=group,
-        client=client,
-        format=format,
-        model=model,
-        listen=listen,
-    )
+    settings = load_settings(**context.params)
     log_to_stderr()
-    daemon = Daemon(settings, Policy.from_settings(settings))
-    for stop in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(stop, lambda *_: daemon.stop())
-    with serving(create_app(daemon.registry, daemon.health), settings.listen) as url:
-        logging.getLogger(__name__).info("Serving /metrics, /healthz and /readyz at %s", url)
-        daemon.run()
+    with Service(settings) as service:
+        daemon = Daemon(settings, service)
+        for stop in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(stop, lambda *_: daemon.stop())
+        signal.signal(signal.SIGHUP, lambda *_: service.reload())
+        with serving(create_app(service, daemon.health, settings), settings.listen) as url:
+            logging.getLogger(__name__).info("Serving /metrics, /healthz and /readyz at %s", url)
+            daemon.run()

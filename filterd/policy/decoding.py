@@ -64,11 +64,12 @@ class Decoder:
     def _unreadable(self, document: Any, cause: Cause) -> Unreadable:
         return Unreadable("", *self._envelope(document), cause=cause)
 
-    def _envelope(self, document: Any) -> tuple[Id | None, str | None, str | None]:
+    def _envelope(self, document: Any) -> tuple[Id | None, str | None, str | None, str | None]:
         return (
             _as_id(_follow(document, self._paths["id"])),
             _as_address(_follow(document, self._paths["sender"])),
             _as_address(_follow(document, self._paths["recipient"])),
+            _as_address(_follow(document, self._paths["channel"])),
         )
 
 

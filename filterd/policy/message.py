@@ -14,6 +14,7 @@ class Message(msgspec.Struct, gc=False):
     id: Id | None = None
     sender: str | None = None
     recipient: str | None = None
+    channel: str | None = None
 
 
 class Unreadable(Message, kw_only=True):

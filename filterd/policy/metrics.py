@@ -1,6 +1,7 @@
 """Counting decisions for Prometheus, a batch at a time."""
 
 import collections
+import threading
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
 from typing import get_args
@@ -26,14 +27,17 @@ class BatchHistogram(Collector):
         self._name = name
         self._meaning = meaning
         self._bounds = np.array(bounds, dtype=np.float64)
-        # Replaced whole by the one writer, so that a scrape sees counts and sum that agree.
+        self._writing = threading.Lock()
+        # Replaced whole, so that a scrape sees counts and sum that agree.
         self._state = (np.zeros(len(bounds) + 1, dtype=np.int64), 0.0)
         registry.register(self)
 
     def observe(self, values: NDArray[np.float64]) -> None:
-        counts, total = self._state
-        added = np.bincount(self._bounds.searchsorted(values), minlength=len(counts))
-        self._state = (counts + added, total + float(values.sum()))
+        added = np.bincount(self._bounds.searchsorted(values), minlength=self._bounds.size + 1)
+        added_total = float(values.sum())
+        with self._writing:
+            counts, total = self._state
+            self._state = (counts + added, total + added_total)
 
     def collect(self) -> Iterator[HistogramMetricFamily]:
         counts, total = self._state

@@ -77,6 +77,10 @@ class Policy:
         """
         return origins, self.decide_now(messages)
 
+    def decide_at_once(self, messages: Sequence[Message], now: float) -> list[Decision]:
+        """Decide live traffic at the Unix time `now`, and hold nothing back. Thread-safe."""
+        return self.decide_now(messages)
+
     def held(self) -> Sequence[Any]:
         """The origins of the messages that `decide` has taken and not yet answered."""
         return ()
