@@ -38,8 +38,10 @@ class Ballot(NamedTuple):
 
     words: Array
     present: Array
-    voters: Array  # for each vote: the position of its word, its pattern's row, and its amount
+    waiting: Array  # the positions of the words that may have patterns
+    voters: Array  # for each vote: its word's position, its pattern's row, its term and its amount
     patterns: Array
+    choices: Array
     amounts: Array
     values: Array
     terms: Array  # the terms that have votes, and their totals
@@ -52,8 +54,10 @@ def new_ballot(expansion: Expansion) -> Ballot:
     return Ballot(
         words=np.empty(MAX_CHARS, np.uint32),
         present=np.zeros(expansion.starts.size, np.bool_),
+        waiting=np.empty(MAX_CHARS, np.uint32),
         voters=voters,
         patterns=patterns,
+        choices=np.empty(voters.size, np.uint32),
         amounts=np.empty(voters.size),
         values=values,
         terms=np.empty(expansion.terms + 1, np.uint32),
@@ -69,20 +73,29 @@ def _matches(expansion: Expansion, row: int, present: Array) -> bool:
     return matches
 
 
-@stage
+@inline
 def _vote(expansion: Expansion, words: Array, ballot: Ballot) -> int:
-    votes = 0
+    # Which words are terms and which have patterns is unpredictable, so both are listed without
+    # a branch.
+    votes = waiting = 0
     for position in range(words.size):
-        word, first, previous = words[position], votes, 0
+        word = words[position]
         ballot.voters[votes], ballot.patterns[votes] = position, ITSELF
-        ballot.amounts[votes] = expansion.alpha
+        ballot.amounts[votes], ballot.choices[votes] = expansion.alpha, word
         votes += (word > 0) & (word <= expansion.terms)
-        if expansion.starts[word] == expansion.starts[word + 1]:
-            continue
+        ballot.waiting[waiting] = position
+        waiting += word > expansion.terms
+    for position in ballot.waiting[:waiting]:
+        word, first, previous = words[position], votes, 0
         for row in range(expansion.starts[word], expansion.starts[word + 1]):
-            fires = _matches(expansion, row, ballot.present) & (expansion.rights[row] != previous)
-            ballot.voters[votes], ballot.patterns[votes] = position, row
-            previous = expansion.rights[row] + 0 if fires else previous
+            right = expansion.rights[row] + 0
+            fires = _matches(expansion, row, ballot.present) & (right != previous)
+            ballot.voters[votes], ballot.patterns[votes], ballot.choices[votes] = (
+                position,
+                row,
+                right,
+            )
+            previous = right if fires else previous
             votes += fires
         for vote in range(first, votes):
             ballot.amounts[vote] = 1 / (votes - first)
@@ -102,8 +115,7 @@ def expand(expansion: Expansion, keys: Array, ballot: Ballot) -> tuple[int, int]
 
     count = 0
     for vote in range(votes):
-        row = ballot.patterns[vote]
-        term = words[ballot.voters[vote]] if row == ITSELF else expansion.rights[row]
+        term = ballot.choices[vote]
         ballot.terms[count] = term
         count += ballot.values[term] == 0
         ballot.values[term] += ballot.amounts[vote]

@@ -53,7 +53,7 @@ def explanation_on(
     margins: defaultdict[tuple[str, Source], float] = defaultdict(float)
     margins["base rate", "prior"] = head.biases[0] + head.offsets[0] / head.slopes[0]
     if reading.allowance:
-        margins["allowance for a long text", "length"] = -reading.allowance
+        margins["allowance for a long text", "length"] = -reading.allowance / head.slopes[0]
     shares = [*_surface(desk, scorer, reading, names), *_terms(desk, scorer, reading, names, words)]
     for name, source, share in shares:
         margins[name, source] += share

@@ -26,11 +26,11 @@ class Head(NamedTuple):
 
 
 @inline
-def surface_sums(head: Head, column: int, slots: Array) -> tuple[int, int]:
+def _surface_sums(head: Head, column: int, slots: Array) -> tuple[int, int]:
     weight = energy = 0
     for index in range(slots.size):
         energy += head.surface[slots[index], 0]
-        weight += head.surface[slots[index], column + 1]
+        weight += head.surface[slots[index], np.uint64(column + 1)]
     return weight, energy
 
 
@@ -45,7 +45,7 @@ def margin(head: Head, column: int, slots: Array, terms: Array, totals: Array) -
     for index in range(terms.size):
         energy += head.terms[terms[index], 0] * totals[index] ** 2
         weight += head.terms[terms[index], column + 1] * totals[index]
-    surface_weight, surface_energy = surface_sums(head, column, slots)
+    surface_weight, surface_energy = _surface_sums(head, column, slots)
     surface = surface_margin(head, column, surface_weight, surface_energy)
     return surface + weight / np.sqrt(energy) + head.biases[column]  # type: ignore[no-any-return]
 

@@ -6,10 +6,23 @@ import numpy as np
 
 from filterd.model.expansion import Ballot, Expansion, expand, new_ballot
 from filterd.model.head import Head, log_odds, margin
-from filterd.model.window import Pieces, Windowing, new_pieces, width_of, worst_window
+from filterd.model.window import (
+    SHEET,
+    Pieces,
+    Windowing,
+    credit,
+    doubt,
+    frame,
+    new_pieces,
+    width_of,
+    worst_window,
+)
 from filterd.text.arrays import Array, F64Rows
 from filterd.text.compiled import inline, kernel, stage
 from filterd.text.reader import Page, Reader, new_page, read_chars, read_features
+
+# How far a window's log-odds may lie above its rating, for deciding whether to read it.
+_RATING_ERROR = 2.0
 
 
 class Scorer(NamedTuple):
@@ -58,34 +71,46 @@ def new_desk(scorer: Scorer) -> Desk:
     )
 
 
-@stage
-def _read(scorer: Scorer, chars: Array, allowance: float, desk: Desk) -> Reading:
-    words, features = read_features(scorer.reader, chars, desk.page, True)
-    votes, terms = expand(scorer.expansion, desk.page.words.keys[:words], desk.ballot)
-    return Reading(chars.size, words, features, votes, terms, allowance)
-
-
 @inline
 def _margin(head: Head, column: int, reading: Reading, desk: Desk) -> float:
     slots, terms = desk.page.features.slots[: reading.features], desk.ballot.terms[: reading.terms]
     return margin(head, column, slots, terms, desk.ballot.totals)
 
 
+@stage
+def _read_odds(scorer: Scorer, chars: Array, allowance: float, desk: Desk) -> tuple[Reading, float]:
+    words, features = read_features(scorer.reader, chars, desk.page)
+    votes, terms = expand(scorer.expansion, desk.page.words.keys[:words], desk.ballot)
+    reading = Reading(chars.size, words, features, votes, terms, allowance)
+    if not scorer.spam.biases.size:
+        return reading, -np.inf
+    return reading, log_odds(scorer.spam, 0, _margin(scorer.spam, 0, reading, desk)) - allowance
+
+
 @inline
 def _read_worst(scorer: Scorer, chars: Array, desk: Desk) -> tuple[Reading, float]:
-    """The whole text or its worst window, whichever has the greater margin."""
-    window, allowance, worst = chars, 0.0, -np.inf
-    if scorer.reader.bits and width_of(chars) > scorer.windowing.long:
-        size, allowance = worst_window(
-            scorer.windowing, scorer.reader, scorer.spam, chars, desk.page, desk.pieces
+    """The whole text or its worst window, whichever has the greater log-odds."""
+    windowing, head, pieces = scorer.windowing, scorer.spam, desk.pieces
+    if width_of(chars) <= windowing.long or not scorer.reader.bits or not head.biases.size:
+        return _read_odds(scorer, chars, 0.0, desk)
+    for start in range(0, chars.size, SHEET):
+        sheet = chars[start : start + SHEET]
+        reading, odds = _read_odds(scorer, sheet, 0.0, desk)
+        credit(
+            head, desk.page.features, reading.features, pieces.credits[start : start + sheet.size]
         )
-        window = desk.pieces.window[:size]
-        worst = _margin(scorer.spam, 0, _read(scorer, window, allowance, desk), desk) - allowance
-    reading = _read(scorer, chars, 0.0, desk)
-    whole = _margin(scorer.spam, 0, reading, desk)
-    if worst > whole:
-        return _read(scorer, window, allowance, desk), worst
-    return reading, whole
+    whole = odds if chars.size <= SHEET else -np.inf
+    window = worst_window(windowing, head, chars, pieces)
+    hope = window.rating + _RATING_ERROR
+    if hope - doubt(windowing, hope) < whole:
+        return reading, whole
+    framed = pieces.window[: frame(chars, window, pieces)]
+    reading, odds = _read_odds(scorer, framed, window.allowance, desk)
+    lost = doubt(windowing, odds)
+    if odds - lost <= whole:
+        return _read_odds(scorer, chars, 0.0, desk)
+    size, words, features, votes, terms, allowance = reading
+    return Reading(size, words, features, votes, terms, allowance + lost), odds - lost
 
 
 @stage
@@ -112,12 +137,8 @@ def judge(
         verdicts.scores[text], verdicts.kinds[text], verdicts.too_long[text] = 1.0, -1, not size
         if not size:
             continue
-        if scorer.spam.biases.size:
-            reading, worst = _read_worst(scorer, desk.page.chars[:size], desk)
-            verdicts.scores[text] = 1 / (1 + np.exp(-log_odds(scorer.spam, 0, worst)))
-        else:
-            reading = _read(scorer, desk.page.chars[:size], 0.0, desk)
-            verdicts.scores[text] = 0.0
+        reading, odds = _read_worst(scorer, desk.page.chars[:size], desk)
+        verdicts.scores[text] = 1 / (1 + np.exp(-odds))
         if verdicts.scores[text] >= kinds_from or not scorer.spam.biases.size:
             for kind in range(desk.kind_margins.size):
                 desk.kind_margins[kind] = _margin(scorer.kinds, kind, reading, desk)

@@ -81,7 +81,8 @@ def check_sound(scorer: Scorer, card: Card) -> None:
     _check_head(scorer.spam, min(scorer.spam.biases.size, 1), slots, terms)
     _check_head(scorer.kinds, kinds, slots, terms)
     _require(scorer.code_matrix.shape in ((0, 0), (kinds, kinds)), "code matrix")
-    long, narrowest, toll, rate = scorer.windowing
+    long, narrowest, toll, rate, doubt_below = scorer.windowing
     _require(0 < narrowest <= long < 1 << 31, "window")
     _require(0 < toll <= _LARGEST_NUMBER and 0 <= rate <= _LARGEST_NUMBER, "allowance")
+    _require(abs(doubt_below) <= _LARGEST_NUMBER, "allowance")
     _require(0 < card.block_from <= 1, "threshold")

@@ -211,9 +211,8 @@ def surface(
     words: Words,
     total: int,
     features: Features,
-    whole: bool,
 ) -> int:
-    """Fill `features.slots` and return how many there are. Only a `whole` text has a size."""
+    """Fill `features.slots` and return how many there are."""
     count = _grams(chars, features)
     count = _words(words, total, features, count)
     count = _shapes(chars, features, count)
@@ -222,6 +221,5 @@ def surface(
         everything |= chars[at]
     if everything & HAN:
         count = _sounds(sounds, chars, features, count)
-    if whole:
-        count = _sizes(chars, features, count)
+    count = _sizes(chars, features, count)
     return _distinct(features, count, bits)

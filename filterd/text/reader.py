@@ -44,14 +44,12 @@ def read_chars(reader: Reader, data: bytes, at: int, length: int, page: Page) ->
 
 
 @inline
-def read_features(reader: Reader, chars: Array, page: Page, whole: bool) -> tuple[int, int]:
+def read_features(reader: Reader, chars: Array, page: Page) -> tuple[int, int]:
     """How many words and how many features the characters left on the page."""
     words = cut(reader.dictionary, chars, page.lattice, page.words)
     if not reader.bits:
         return words, 0
-    return words, surface(
-        reader.sounds, reader.bits, chars, page.words, words, page.features, whole
-    )
+    return words, surface(reader.sounds, reader.bits, chars, page.words, words, page.features)
 
 
 def text_of(chars: Array) -> str:

@@ -27,7 +27,7 @@ from filterd.text.table import SEED, extend, look_up
 _LETTER_O = LETTER | ord("o")
 # The letter that each digit stands in for. 2 and 6 are too often meant as they are.
 _DIGIT_LETTERS = tuple(0 if c == "-" else LETTER | ord(c) for c in "oi-eas-tbg")
-_SHORTEST_NUMERAL = 4
+_SHORTEST_NUMERAL = 3
 _LONGEST_FILLER = 3
 
 
@@ -108,6 +108,30 @@ def _drop_fillers(chars: Array, size: int, crowded: bool) -> int:
 
 
 @stage
+def _drop_wedges(chars: Array, size: int, crowded: bool) -> int:
+    """Remove a space inside a number; and, where they crowd, a mark inside any word."""
+    kept = 1
+    for at in range(1, size - 1):
+        before, char, after = chars[kept - 1], chars[at], chars[at + 1]
+        chars[kept] = char
+        kept += not (
+            _parts_digits(before, char, after) or crowded and _is_wedge(before, char, after)
+        )
+    chars[kept] = chars[size - 1]
+    return kept + 1
+
+
+@inline
+def _parts_digits(before: int, char: int, after: int) -> bool:
+    return (before & after & DIGIT != 0) & (char & SPACE != 0)
+
+
+@inline
+def _is_wedge(before: int, char: int, after: int) -> bool:
+    return (before & IN_WORD != 0) & (after & IN_WORD != 0) & (char & (IN_WORD | SPACE | STOP) == 0)
+
+
+@stage
 def _join_halves(folding: Folding, chars: Array, size: int) -> int:
     """Turn 代贝 into 贷."""
     kept = 1
@@ -142,25 +166,32 @@ def _restore_numbers(chars: Array, size: int) -> None:
         start = end + 1
 
 
-@stage
-def _restore_word(chars: Array, start: int, end: int) -> None:
-    """Turn fr33 into free, and 5oo into 500. Leave 10am, rs150 and 2day."""
-    digits = ohs = leading = trailing = 0
+@inline
+def _restore_zeros(chars: Array, start: int, end: int) -> None:
+    """Turn 5oo into 500, and 15op into 150p."""
+    first, digits = start, 0
+    for at in range(start, end + 1):
+        if chars[at] & DIGIT or chars[at] == _LETTER_O:
+            digits += chars[at] != _LETTER_O
+            continue
+        if digits > 1 or digits and (at - first > 2 or at - first == end - start):
+            for zero in range(first, at):
+                chars[zero] = ZERO if chars[zero] == _LETTER_O else chars[zero]
+        first, digits = at + 1, 0
+
+
+@inline
+def _restore_letters(chars: Array, start: int, end: int) -> None:
+    """Turn fr33 into free. Leave 10am, rs150 and 2day."""
+    digits = leading = trailing = 0
     spelt = True
     for at in range(start, end):
-        if chars[at] & DIGIT:
+        trailing = trailing + 1 if chars[at] & DIGIT else 0
+        if trailing:
             digits += 1
-            trailing += 1
             leading += at == start + leading
             spelt &= _DIGIT_LETTERS[(chars[at] - ZERO) % 10] != 0 and trailing < 4
-        else:
-            ohs += chars[at] == _LETTER_O
-            trailing = 0
-    if digits + ohs == end - start:
-        if leading and end - start > 2:
-            for at in range(start, end):
-                chars[at] = ZERO if chars[at] == _LETTER_O else chars[at]
-    elif spelt and (leading < 2 or leading < digits) and (trailing < 3 or trailing < digits):
+    if spelt and (leading < 2 or leading < digits) and (trailing < 3 or trailing < digits):
         for at in range(start, end):
             if chars[at] & DIGIT:
                 chars[at] = _DIGIT_LETTERS[(chars[at] - ZERO) % 10]
@@ -175,56 +206,68 @@ def _restore_words(chars: Array, size: int) -> None:
             while chars[start - 1] & (LETTER | DIGIT):
                 start -= 1
             end = _run_end(chars, at, LETTER | DIGIT)
-            _restore_word(chars, start, end)
+            _restore_zeros(chars, start, end)
+            _restore_letters(chars, start, end)
             start = end + 1
+
+
+@inline
+def _is_spread(chars: Array, size: int) -> bool:
+    """Whether four characters in a row stand alone."""
+    spread = False
+    for at in range(size - 8):
+        gaps = chars[at] | chars[at + 2] | chars[at + 4] | chars[at + 6] | chars[at + 8]
+        first = min(chars[at + 1] & IN_WORD, chars[at + 3] & IN_WORD)
+        second = min(chars[at + 5] & IN_WORD, chars[at + 7] & IN_WORD)
+        spread |= (gaps & IN_WORD == 0) & (min(first, second) != 0)
+    return spread
+
+
+@inline
+def _unmask_chinese(folding: Folding, chars: Array, size: int) -> int:
+    han = wedged = loose = 0
+    for at in range(size - 2):
+        before, char, after = chars[at], chars[at + 1], chars[at + 2]
+        han += char & HAN != 0
+        # A lone digit is far rarer than a comma between two characters of ordinary text.
+        wedged += (before & ~char & after & HAN != 0) * (3 if char & DIGIT else 1)
+        loose |= (
+            (before & HAN != 0) & (char & (IN_WORD | STOP) == 0) & (after & (LETTER | DIGIT) == 0)
+        )
+    crowded = wedged >= 12 and 3 * wedged >= han
+    if loose or crowded:
+        size = _drop_fillers(chars, size, crowded)
+    halves = numerals = 0
+    for at in range(size - 2):
+        before, char, after = chars[at], chars[at + 1], chars[at + 2]
+        halves |= before & char
+        three = _is_numeral(before) & _is_numeral(char) & _is_numeral(after)
+        numerals |= three & ((before | char | after) & HAN != 0)
+    if numerals:
+        _restore_numbers(chars, size)
+    return _join_halves(folding, chars, size) if halves & PART else size
 
 
 @stage
 def unmask(folding: Folding, chars: Array, size: int) -> int:
     """Run the passes that a text needs. The loops that decide have no branches, so cost little."""
-    spread = twins = everything = 0
-    for at in range(size):
-        everything |= chars[at]
-        twins |= chars[at] if chars[at] & LETTER else 0
-    for at in range(size - 8):
-        gaps = chars[at] | chars[at + 2] | chars[at + 4] | chars[at + 6] | chars[at + 8]
-        spread |= ~gaps & IN_WORD == IN_WORD and _four_singles(chars, at + 1)
-    if spread:
+    if _is_spread(chars, size):
         size = _close_up(chars, size)
+    everything = twins = in_words = wedges = parted = 0
+    for at in range(size - 2):
+        before, char, after = chars[at], chars[at + 1], chars[at + 2]
+        everything |= char
+        twins |= char if char & LETTER else 0
+        in_words += char & IN_WORD != 0
+        wedges += _is_wedge(before, char, after)
+        parted |= _parts_digits(before, char, after)
+    crowded = wedges >= 6 and 6 * wedges >= in_words
+    if crowded or parted:
+        size = _drop_wedges(chars, size, crowded)
     if twins >> TWIN_SHIFT:
         _restore_look_alikes(chars, size)
     if everything & HAN:
         size = _unmask_chinese(folding, chars, size)
     if everything & LETTER and everything & DIGIT:
         _restore_words(chars, size)
-    return size
-
-
-@inline
-def _four_singles(chars: Array, at: int) -> bool:
-    return bool(
-        (chars[at] & IN_WORD != 0)
-        & (chars[at + 2] & IN_WORD != 0)
-        & (chars[at + 4] & IN_WORD != 0)
-        & (chars[at + 6] & IN_WORD != 0)
-    )
-
-
-@stage
-def _unmask_chinese(folding: Folding, chars: Array, size: int) -> int:
-    han = wedged = loose = halves = numerals = 0
-    for at in range(size - 2):
-        first, second, third = chars[at], chars[at + 1], chars[at + 2]
-        han += second & HAN != 0
-        wedged += first & ~second & third & HAN != 0
-        loose |= (first & HAN != 0) & (second & (IN_WORD | STOP) == 0)
-        halves |= first & second
-        numerals |= (second >> TWIN_SHIFT != 0) & (_is_numeral(first) | _is_numeral(third))
-    crowded = wedged >= 4 and 4 * wedged >= han
-    if loose or crowded:
-        size = _drop_fillers(chars, size, crowded)
-    if loose or crowded or halves & PART:
-        size = _join_halves(folding, chars, size)
-    if loose or crowded or numerals:
-        _restore_numbers(chars, size)
     return size

@@ -11,6 +11,8 @@ from filterd.text.limits import MAX_CHARS
 from filterd.text.table import SEED, Table, extend, look_up
 
 LONGEST_WORD = 16
+# Words up to this long are weighed at every character, which is cheaper than asking if there are any.
+_USUAL_WORD = 4
 # A prefix's value is its rank, 0 if it is no word, and above that a bit for each character that
 # can follow it. The bits spare most of the look-ups that would find nothing.
 RANK_BITS = 13
@@ -73,6 +75,8 @@ def _find_words(dictionary: Dictionary, chars: Array, lattice: Lattice) -> None:
         lattice.live[live] = at
         lattice.keys[live] = SEED
         live += chars[at] & HAN != 0
+        for depth in range(_USUAL_WORD):
+            lattice.ranks[at, depth] = 0
     for depth in range(LONGEST_WORD):
         tried, live = live, 0
         for index in range(tried):
@@ -91,23 +95,31 @@ def _find_words(dictionary: Dictionary, chars: Array, lattice: Lattice) -> None:
             break
 
 
+@inline
+def _weigh(
+    dictionary: Dictionary, lattice: Lattice, at: np.uint64, depth: int, best: float, length: int
+) -> tuple[float, int]:
+    share = dictionary.log_shares[lattice.ranks[at, np.uint64(depth)]]
+    path = share + lattice.best[at + np.uint64(depth + 1)]
+    return (path if path >= best else best), (depth + 1 if path >= best else length)
+
+
 @stage
 def _choose_words(dictionary: Dictionary, chars: Array, lattice: Lattice) -> None:
     """Leave in `depths` the length of the best word at each character. A tie goes to the longer."""
-    lattice.best[chars.size] = 0.0
-    for at in range(chars.size - 1, -1, -1):
-        if not chars[at] & HAN:
-            lattice.best[at] = 0.0
-            continue
+    for at in range(chars.size, chars.size + _USUAL_WORD):
+        lattice.best[at] = 0.0
+    for back in range(chars.size):
+        at = np.uint64(chars.size - 1 - back)
         best, length = -np.inf, 1
-        for depth in range(lattice.depths[at]):
-            path = dictionary.log_shares[lattice.ranks[at, depth]] + lattice.best[at + depth + 1]
-            length = depth + 1 if path >= best else length
-            best = max(path, best)
-        if best == -np.inf:
-            best, length = dictionary.log_shares[1] + lattice.best[at + 1], 1
-        lattice.best[at] = best
-        lattice.depths[at] = length
+        for depth in range(_USUAL_WORD):
+            best, length = _weigh(dictionary, lattice, at, depth, best, length)
+        if (chars[at] & HAN != 0) & (lattice.depths[at] > _USUAL_WORD):
+            for depth in range(_USUAL_WORD, lattice.depths[at]):
+                best, length = _weigh(dictionary, lattice, at, depth, best, length)
+        unknown = dictionary.log_shares[1] + lattice.best[at + np.uint64(1)]
+        lattice.depths[at] = length if best > -np.inf else 1
+        lattice.best[at] = (best if best > -np.inf else unknown) if chars[at] & HAN else 0.0
 
 
 @stage

@@ -18,6 +18,8 @@ from filterd.text.reader import Page, Reader, new_page, read_chars, read_feature
 from filterd.text.table import SEED, extend
 
 _TEXTS_AT_ONCE = 8192
+# About as many as there is room for the features of. What is not read must be encoded again.
+_CHARS_AT_ONCE = MOST_FEATURES // 2
 _TEMPLATE_WIDTH = 24
 
 
@@ -59,7 +61,7 @@ def _read_some(reader: Reader, data: bytes, lengths: Array, page: Page, out: Cor
         if max(out.slots.starts[text], out.keys.starts[text]) > out.keys.items.size - MOST_FEATURES:
             return text
         at, size = read_chars(reader, data, at, lengths[text], page)
-        words, features = read_features(reader, page.chars[:size], page, True)
+        words, features = read_features(reader, page.chars[:size], page)
         _append_row(out.slots, text, page.features.slots[:features])
         _append_row(out.keys, text, page.words.keys[:words])
         out.templates[text] = _template(page.chars[:size])
@@ -77,10 +79,11 @@ def read_corpus(reader: Reader, texts: Sequence[str], progress: Progress) -> Cor
     items = array.array("I"), array.array("Q")
     starts = np.zeros((2, len(texts) + 1), np.int64)
     templates = np.empty(len(texts), np.uint64)
-    done = 0
+    done, offsets = 0, np.cumsum([0, *map(len, texts)])
     while done < len(texts):
         progress("Reading features", done, len(texts))
-        read = _read_some(reader, *batch_of(texts[done : done + _TEXTS_AT_ONCE]), page, out)
+        end = min(done + _TEXTS_AT_ONCE, offsets.searchsorted(offsets[done] + _CHARS_AT_ONCE))
+        read = _read_some(reader, *batch_of(texts[done:end]), page, out)
         for ragged, kept, row in zip((out.slots, out.keys), items, starts, strict=True):
             row[done : done + read + 1] = ragged.starts[: read + 1] + len(kept)
             kept.frombytes(ragged.items[: ragged.starts[read]].tobytes())

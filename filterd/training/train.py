@@ -46,7 +46,7 @@ class Trained(NamedTuple):
 
 def reader_for(texts: Sequence[str], options: Options = Options()) -> Reader:
     """More slots mean fewer collisions but more cache misses, so they follow the corpus's size."""
-    bits = int(np.clip(np.log2(sum(map(len, texts)) + 1) + 2, 16, 20)) if options.surface else 0
+    bits = int(np.clip(np.log2(sum(map(len, texts)) + 1) + 1.5, 16, 20)) if options.surface else 0
     chinese = any(map(_CHINESE.search, texts))
     return Reader(build_folding(), build_dictionary(chinese), build_sounds(), bits)
 
@@ -123,7 +123,7 @@ def train(
         kinds = base.kinds
 
     texts = [lessons.texts[row] for row in trial.rows]
-    unseen = HeldOut(texts, lessons.spam[trial.rows] == 1, trial.scores(scorer.spam))
+    unseen = HeldOut(texts, lessons.spam[trial.rows] == 1, trial.scores(scorer))
     block_from = DEFAULT_BLOCK_FROM
     if options.max_false_block:
         block_from, warning = threshold_for(unseen.scores[~unseen.spam], options.max_false_block)

@@ -3,11 +3,11 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-from scipy.special import log_expit
+from scipy.special import expit, log_expit
 from scipy.stats import mannwhitneyu
 
 from filterd.model.head import Head
-from filterd.model.model import Card, Model
+from filterd.model.model import DEFAULT_BLOCK_FROM, Card, Model
 from filterd.model.scorer import Scorer
 from filterd.progress import Progress
 from filterd.text.arrays import Array
@@ -16,6 +16,8 @@ from filterd.training.sigmoid import fit_sigmoid
 
 # Each fit in progress holds its own term values, so memory grows with this.
 _THREADS = 2
+_TOLLS = (0.1, 0.5, 1.0, 1.5, 2.5, 4.0)
+_WINDOW_SHARE = 0.001
 
 
 class Trial:
@@ -54,10 +56,11 @@ class Trial:
         return float(mannwhitneyu(spam, ham, method="asymptotic").statistic / spam.size / ham.size)
 
     def calibrate(self, scorer: Scorer) -> Scorer:
-        return scorer._replace(
+        scorer = scorer._replace(
             spam=self._calibrated(scorer.spam, self._spam_margins, 1 - self._spam),
             kinds=self._calibrated(scorer.kinds, self._kind_margins, self._kinds),
         )
+        return self._with_least_toll(scorer) if scorer.spam.biases.size else scorer
 
     def _calibrated(self, head: Head, margins: Array, columns: Array) -> Head:
         known, short_by = columns >= 0, self._learner.options.target_margin
@@ -68,11 +71,23 @@ class Trial:
         slopes, offsets = np.reshape(lines, (-1, 2)).T.copy()
         return head._replace(slopes=np.maximum(slopes, 1e-6), offsets=offsets)
 
-    def scores(self, calibrated: Head) -> Array:
+    def _with_least_toll(self, scorer: Scorer) -> Scorer:
+        """Windows catch padded spam, but may block hardly any ham that would pass whole."""
+        ham = self._spam == 0
+        odds = scorer.spam.slopes[0] * self._spam_margins[ham, 0] + scorer.spam.offsets[0]
+        tolerated = (expit(odds) >= DEFAULT_BLOCK_FROM).sum() + _WINDOW_SHARE * ham.sum()
+        for toll in _TOLLS:
+            scorer = scorer._replace(windowing=scorer.windowing._replace(toll=toll))
+            if (self.scores(scorer)[ham] >= DEFAULT_BLOCK_FROM).sum() <= tolerated:
+                break
+        return scorer
+
+    def scores(self, calibrated: Scorer) -> Array:
         """For `rows`, as in service, where a long text's worst window counts."""
+        line = {"slopes": calibrated.spam.slopes, "offsets": calibrated.spam.offsets}
         scores = []
         for fit, rows in zip(self._fits, self._folds, strict=True):
-            head = fit.scorer.spam._replace(slopes=calibrated.slopes, offsets=calibrated.offsets)
-            model = Model(fit.scorer._replace(spam=head), Card())
+            spam = fit.scorer.spam._replace(**line)
+            model = Model(fit.scorer._replace(spam=spam, windowing=calibrated.windowing), Card())
             scores.append(model.score([self._learner.lessons.texts[row] for row in rows]))
         return np.concatenate(scores)
