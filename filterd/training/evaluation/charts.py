@@ -30,8 +30,9 @@ def _even(title: str, label: str, start: float = 0.0) -> Axis:
 
 def _logarithmic(title: str, least: int, most: int, label: Callable[[float], str]) -> Axis:
     """From 10**least to 10**most, with zero a step below."""
-    ticks = {0.0: "0"} | {10.0**power: label(10.0**power) for power in range(least, most + 1)}
-    zero = least - 0.6
+    powers = range(most, least - 1, -1 if most - least < 5 else -2)
+    ticks = {0.0: "0"} | {10.0**power: label(10.0**power) for power in powers}
+    zero = least - (most - least) / 5
     return Axis(title, ticks, lambda v: (np.log10(np.maximum(v, 10**zero)) - zero) / (most - zero))
 
 
@@ -77,7 +78,7 @@ def tradeoff_chart(ham: Array, spam: Array, point: AtThreshold) -> Element:
     start = np.flatnonzero(curve.ham == 0)[-1]
     lowest = min(curve.spam[start], point.spam_caught.rate)
     floor = next(floor for floor in (0.95, 0.9, 0.75, 0.5, 0.0) if floor <= lowest)
-    least = min(-math.floor(math.log10(ham.size)), -1)
+    least = min(-math.ceil(math.log10(ham.size)), -1)
     across = _logarithmic("Ham blocked", least, 0, lambda share: f"{100 * share:g}%")
     chart = Chart("Trade-off", across, _even("Spam caught", "{:.0%}", floor))
     chart.line(curve.ham[start:], curve.spam[start:], "curve")

@@ -48,7 +48,7 @@ def _table(table: Table) -> Element:
     for row in table.rows:
         cells = (tag("td", quoted(cell)) for cell in row[1:] + [""] * (width - len(row)))
         rows.append(tag("tr", tag("th", quoted(row[0]), scope="row"), *cells))
-    style = "wide" if headings else "narrow"
+    style = "wide" if headings or width > 4 else "narrow"
     return tag("section", tag("h2", table.title), tag("table", *rows), class_=style)
 
 
@@ -61,7 +61,7 @@ def _charts(evaluation: Evaluation) -> Iterator[Element]:
         yield _figure(tradeoff_chart(*sides, point), "The dot is the model's threshold.")
     ham, spam = (tag("b", f"■ {name}", class_=name) for name in ("ham", "spam"))
     chart = histogram_chart(*sides, point.threshold)
-    yield _figure(chart, ham, " ", spam, ". The dashed line is the threshold.")
+    yield _figure(chart, ham, " ", spam, ". The threshold is dashed.")
     if calibration:
         caption = "Honest scores lie on the dashed line. Bars are 95% intervals."
         yield _figure(calibration_chart(calibration), caption)

@@ -71,7 +71,7 @@ def _threshold_rows(point: AtThreshold) -> list[list[str]]:
 def _budget_row(budget: AtBudget) -> list[str]:
     remarks = [] if budget.threshold is None else [f"from {budget.threshold}"]
     if not budget.enough_ham:
-        remarks.append(f"needs {1 / budget.most_ham_blocked:,.0f} ham")
+        remarks.append(f"rough with under {1 / budget.most_ham_blocked:,.0f} ham")
     name = f"{100 * budget.most_ham_blocked:g}% of ham blocked"
     return [name, *_cells(budget.spam_caught), "; ".join(remarks)]
 
