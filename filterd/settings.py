@@ -29,6 +29,12 @@ class Fields(msgspec.Struct, frozen=True):
     sender: _Name = "sender"
     recipient: _Name = "recipient"
     channel: _Name = "channel"
+    payload: _Name = "payload"
+    data_coding: _Name = "data_coding"
+    esm_class: _Name = "esm_class"
+    sar_msg_ref_num: _Name = "sar_msg_ref_num"
+    sar_total_segments: _Name = "sar_total_segments"
+    sar_segment_seqnum: _Name = "sar_segment_seqnum"
 
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True):
@@ -100,6 +106,8 @@ _RESERVED_OPTIONS = {
     "bootstrap_servers": "use the setting `brokers`",
     "metadata_broker_list": "use the setting `brokers`",
     "group_id": "use the setting `group`",
+    "auto_offset_reset": "use the setting `start_from`",
+    "isolation_level": "filterd reads only committed records",
     "enable_auto_commit": _COMMITS,
     "auto_commit_enable": _COMMITS,
     "acks": _DELIVERY,

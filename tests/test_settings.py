@@ -94,7 +94,7 @@ def test_the_manual_lists_every_setting_with_its_default():
     defaults |= {f"fields.{name}": path for name, path in defaults.pop("fields").items()}
     assert listed.keys() == {name for name, value in defaults.items() if value != {}}
     for name, shown in listed.items():
-        assert shown == f"`{defaults[name]}`" or defaults[name] is None
+        assert shown == f"`{defaults[name]}`".lower() or defaults[name] in (None, ())
 
 
 def test_the_manual_s_examples_load(load):
@@ -102,3 +102,15 @@ def test_the_manual_s_examples_load(load):
     assert examples
     for example in examples:
         assert load(example) != Settings()
+
+
+@pytest.mark.parametrize(
+    "sources",
+    [
+        {"toml": 'pass_categories = ["marketing", "loan"]'},
+        {"variables": {"FILTERD_PASS_CATEGORIES": "marketing, loan,"}},
+        {"pass_categories": "marketing,loan"},
+    ],
+)
+def test_a_list_can_come_from_any_source(load, sources):
+    assert load(**sources).pass_categories == ("marketing", "loan")

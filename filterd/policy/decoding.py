@@ -4,11 +4,12 @@ import json
 import math
 import re
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 
-from filterd.policy.message import Cause, Id, Message, Unreadable
+from filterd.policy import smpp
+from filterd.policy.message import Cause, Id, Message, Part, Unreadable
 from filterd.settings import Fields, Format
 
 _STRING = r'"(?:[^"\\]|\\.)*+"'
@@ -17,19 +18,29 @@ _OPENING_MEMBERS = re.compile(
     rf"\s*+\{{(?:\s*+{_STRING}\s*+:\s*+(?:{_STRING}|[\w.+-]++)\s*+[,}}])++", re.DOTALL
 )
 _SALVAGED_CHARACTERS = 4096
+# The usual record has text and is no part of a longer message. Any other fails these types, and
+# takes the slower way.
+_USUAL_FIELDS: list[Any] = [
+    ("text", Annotated[str, msgspec.Meta(min_length=1)]),
+    *((field.name, field.type, None) for field in msgspec.structs.fields(Message)[1:]),
+    ("sar_total_segments", None, None),
+]
 
 
 class Decoder:
     def __init__(self, record_format: Format, fields: Fields) -> None:
         names = msgspec.structs.asdict(fields)
         self._paths = {field: path.split(".") for field, path in names.items()}
+        usual = {field: names[field] for field, *_ in _USUAL_FIELDS}
         self._strict: Callable[[bytes], Message]
         if record_format == "text":
             self._strict = _plain_text
-        elif all(map(str.isidentifier, names.values())) and len(set(names.values())) == len(names):
-            self._strict = msgspec.json.Decoder(_renamed_message(names)).decode
+        elif all(map(str.isidentifier, usual.values())) and len(set(usual.values())) == len(usual):
+            # Under the producer's own field names, so that msgspec fills it in one step.
+            renamed = msgspec.defstruct("Message", _USUAL_FIELDS, bases=(Message,), rename=usual)
+            self._strict = msgspec.json.Decoder(renamed).decode
         else:
-            self._strict = lambda value: self._pick(msgspec.json.decode(value))
+            self._strict = lambda value: self.read(msgspec.json.decode(value))
 
     def decode(self, values: Iterable[bytes]) -> list[Message]:
         """A message, or an `Unreadable`, for each value."""
@@ -47,19 +58,55 @@ class Decoder:
         # UTF-8, half a surrogate pair, a raw control character. The standard parser takes those.
         source = value.decode("utf-8-sig", "replace")
         try:
-            return self._pick(json.loads(source, strict=False))
+            return self.read(json.loads(source, strict=False))
         except ValueError:
             return self._unreadable(_salvage(source), "not_json")
         except RecursionError:
             return self._unreadable(_salvage(source), "too_deep")
 
-    def _pick(self, document: Any) -> Message:
+    def read(self, document: Any) -> Message:
+        """The message in a record that is already parsed."""
         if not isinstance(document, dict):
             return self._unreadable({}, "not_an_object")
         text = _follow(document, self._paths["text"])
+        if text is None or text == "":
+            payload = _follow(document, self._paths["payload"])
+            if payload is not None and (text is None or isinstance(payload, str)):
+                return self._from_payload(document, payload)
         if not isinstance(text, str):
             return self._unreadable(document, "no_text" if text is None else "text_not_a_string")
+        if place := self._stated_place(document):
+            # As UTF-16, so that the halves of a surrogate pair in two parts meet again.
+            units = text.encode(smpp.UTF_16, "surrogatepass")
+            envelope = self._envelope(document)
+            return Part(text, *envelope, place=place, payload=units, codec=smpp.UTF_16)
         return Message(text, *self._envelope(document))
+
+    def _from_payload(self, document: Any, digits: Any) -> Message:
+        try:
+            payload = bytes.fromhex(digits)
+        except (TypeError, ValueError):
+            return self._unreadable(document, "payload_not_hex")
+        stated = _follow(document, self._paths["data_coding"])
+        data_coding = 0 if stated is None else _as_integer(stated)
+        if data_coding is None or not -128 <= data_coding <= 255:
+            return self._unreadable(document, "bad_data_coding")
+        # Java writes a byte over 127 as a negative number.
+        codec = smpp.codec_of(data_coding & 0xFF)
+        payload, place = smpp.without_header(payload, self._integer(document, "esm_class"))
+        text, envelope = smpp.text_of(payload, codec), self._envelope(document)
+        if place := place or self._stated_place(document):
+            return Part(text, *envelope, place=place, payload=payload, codec=codec)
+        return Message(text, *envelope)
+
+    def _stated_place(self, document: Any) -> smpp.Place | None:
+        if total := self._integer(document, "sar_total_segments"):
+            reference = self._integer(document, "sar_msg_ref_num")
+            return smpp.place_from(reference, total, self._integer(document, "sar_segment_seqnum"))
+        return None
+
+    def _integer(self, document: Any, field: str) -> int | None:
+        return _as_integer(_follow(document, self._paths[field]))
 
     def _unreadable(self, document: Any, cause: Cause) -> Unreadable:
         return Unreadable("", *self._envelope(document), cause=cause)
@@ -75,12 +122,6 @@ class Decoder:
 
 def _plain_text(value: bytes) -> Message:
     return Message(value.decode("utf-8", "replace"))
-
-
-def _renamed_message(names: dict[str, str]) -> Any:
-    """`Message` under the producer's own field names, so that msgspec fills it in one step."""
-    fields = [(field.name, field.type, field.default) for field in msgspec.structs.fields(Message)]
-    return msgspec.defstruct("Message", fields, bases=(Message,), rename=names)
 
 
 def _salvage(source: str) -> Any:
@@ -111,3 +152,9 @@ def _as_id(value: Any) -> Id | None:
 def _as_address(value: Any) -> str | None:
     # Gateways often write a phone number as a JSON number.
     return str(value) if type(value) in (str, int) else None
+
+
+def _as_integer(value: Any) -> int | None:
+    if type(value) is str and value.isdecimal() and len(value) < 10:
+        return int(value)
+    return value if type(value) is int else None

@@ -4,21 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import repeat
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 import filterd
 from filterd.policy.decision import Decision
 from filterd.policy.message import Message, Unreadable
+from filterd.policy.multipart import HeldParts, Origin, SeenParts
 
 if TYPE_CHECKING:
     from filterd.model.model import Model
     from filterd.settings import Settings
 
 REVIEW_FROM = 0.5
-
-Origin = TypeVar("Origin")
 
 _ACTIONS = np.array(["pass", "block"], dtype=object)
 
@@ -32,6 +31,8 @@ class Policy:
         self.review_from = REVIEW_FROM if review_from is None else review_from
         # The model says -1 for no kind, which picks the last entry.
         self._categories = np.array([*model.kinds, None], dtype=object)
+        self._held: HeldParts[Any] = HeldParts(self.decide_now)
+        self._seen = SeenParts(self.decide_now)
 
     @classmethod
     def from_settings(cls, settings: Settings) -> Policy:
@@ -75,15 +76,15 @@ class Policy:
         beside its message's origin. A decision may be held back for a later call, so call with
         an empty batch too. A `now` of infinity releases everything.
         """
-        return origins, self.decide_now(messages)
+        return self._held.decide(messages, origins, now)
 
     def decide_at_once(self, messages: Sequence[Message], now: float) -> list[Decision]:
         """Decide live traffic at the Unix time `now`, and hold nothing back. Thread-safe."""
-        return self.decide_now(messages)
+        return self._seen.decide(messages, now)
 
     def held(self) -> Sequence[Any]:
         """The origins of the messages that `decide` has taken and not yet answered."""
-        return ()
+        return self._held.held()
 
     def _too_long(self, message: Message) -> Decision:
         return Decision(message.id, "block", 1.0, False, None, "too_long", self.model.id)

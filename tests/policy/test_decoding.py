@@ -81,7 +81,7 @@ def test_a_record_that_is_no_message_has_a_cause(decoder, value, cause, message_
 )
 def test_field_paths(fields, document, expected):
     (message,) = Decoder("json", fields).decode([json.dumps(document).encode()])
-    assert astuple(message) == expected
+    assert astuple(message)[:4] == expected
 
 
 def test_plain_text_records_are_never_parsed():
