@@ -1,1 +1,1 @@
-"""The HTTP side of the daemon."""
+"""The HTTP side: the API, the chat servers' hooks, metrics and health."""

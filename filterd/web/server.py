@@ -1,7 +1,6 @@
 """Serving an app from a thread, beside other work."""
 
 import os
-import re
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +10,11 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from filterd.errors import FilterdError
+from filterd.web.address import split_address
+from filterd.web.connection import Connection
+
+# Longer than clients keep an idle connection: a POST that meets a closing one is not retried.
+_IDLE_SECONDS = 620
 
 
 @contextmanager
@@ -20,11 +24,14 @@ def serving(app: ASGIApp, listen: str) -> Iterator[str]:
     with _bind(listen) as listener:
         config = uvicorn.Config(
             app,
+            http=Connection,
             lifespan="off",
             ws="none",
             log_config=None,
             access_log=False,
             server_header=False,
+            proxy_headers=False,
+            timeout_keep_alive=_IDLE_SECONDS,
             timeout_graceful_shutdown=1,
         )
         server = uvicorn.Server(config)
@@ -39,12 +46,10 @@ def serving(app: ASGIApp, listen: str) -> Iterator[str]:
 
 
 def _bind(listen: str) -> socket.socket:
-    parts = re.fullmatch(r"(?:\[(.+)\]|([^:]+)):([0-9]{1,5})", listen)
-    if not parts or int(parts[3]) > 65535:
-        raise FilterdError(f"Cannot listen on {listen}: give HOST:PORT, as in 127.0.0.1:9464.")
-    family = socket.AF_INET6 if parts[1] else socket.AF_INET
+    host, port = split_address(listen)
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server((parts[1] or parts[2], int(parts[3])), family=family)
+        return socket.create_server((host, port), family=family)
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such host"
         raise FilterdError(

@@ -1,12 +1,35 @@
+import json
 from contextlib import closing
 from http.client import HTTPConnection
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 
-def get(url):
-    """The status and the body, with no proxy and no exception for an error status."""
+class Reply(NamedTuple):
+    status: int
+    text: str
+    headers: object
+
+    @property
+    def json(self):
+        return json.loads(self.text)
+
+
+def fetch(method, url, body=None, headers=()):
+    """With no proxy, and no exception for an error status. A dict or a list is sent as JSON."""
     parts = urlsplit(url)
-    with closing(HTTPConnection(parts.netloc, timeout=30)) as connection:
-        connection.request("GET", parts.path)
+    if isinstance(body, dict | list):
+        body = json.dumps(body)
+    with closing(HTTPConnection(parts.netloc, timeout=120)) as connection:
+        connection.request(method, url.partition(parts.netloc)[2], body, dict(headers))
         response = connection.getresponse()
-        return response.status, response.read().decode()
+        return Reply(response.status, response.read().decode(), response.headers)
+
+
+def get(url):
+    """The status and the body."""
+    return fetch("GET", url)[:2]
+
+
+def post(url, body, headers=()):
+    return fetch("POST", url, body, headers)

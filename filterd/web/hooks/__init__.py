@@ -1,0 +1,1 @@
+"""Chat servers' questions, put to the policy and answered in each server's own terms."""

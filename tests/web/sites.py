@@ -1,0 +1,55 @@
+"""filterd's HTTP side on a free loopback port, and texts that any usable model gets right."""
+
+import socket
+from contextlib import contextmanager
+from types import SimpleNamespace
+from typing import NamedTuple
+
+from prometheus_client.parser import text_string_to_metric_families
+
+from filterd.policy.service import Service
+from filterd.settings import Settings
+from filterd.web.app import create_app
+from filterd.web.server import serving
+from tests.web.fetch import get
+
+SPAM = "Congratulations! You have won a $1000 prize. Claim it now at http://win-prize.example.com"
+CHINESE_SPAM = "无抵押贷款，当天放款，黑户可做，额度高利息低，加微信 daikuan888 办理"
+HAM = "Are we still on for lunch tomorrow?"
+CODE = "【云杉银行】您的验证码是482913，5分钟内有效，请勿告诉他人。"
+TOKEN = "correct-horse-battery"
+
+
+class Site(NamedTuple):
+    url: str
+    service: Service
+
+    @property
+    def address(self):
+        return "127.0.0.1", int(self.url.rpartition(":")[2])
+
+    def total(self, name, **labels):
+        """The sum of a metric's series that have these labels."""
+        return sum(
+            sample.value
+            for family in text_string_to_metric_families(get(f"{self.url}/metrics")[1])
+            for sample in family.samples
+            if sample.name == name and labels.items() <= sample.labels.items()
+        )
+
+
+@contextmanager
+def site_with(**values):
+    """The app believes `listen`, but the port that is opened is always on loopback."""
+    settings = Settings(**values)
+    health = SimpleNamespace(why_dead=lambda: None, why_unready=lambda: "starting")
+    with (
+        Service(settings) as service,
+        serving(create_app(service, health, settings), "127.0.0.1:0") as url,
+    ):
+        yield Site(url, service)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
