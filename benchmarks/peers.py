@@ -60,7 +60,7 @@ class Words:
     name: ClassVar[str] = "scikit-learn, words"
     longest: int = 1
     cost: float = 1.0
-    balanced: bool = False
+    balanced: bool = True
 
     def _vectoriser(self, chinese: bool) -> TfidfVectorizer:
         return TfidfVectorizer(
@@ -86,9 +86,8 @@ class Characters(Words):
     """TF-IDF of character n-grams, two longer unless they are Chinese, and a linear SVM."""
 
     name: ClassVar[str] = "scikit-learn, characters"
-    longest: int = 3
-    cost: float = 1.0
-    balanced: bool = False
+    longest: int = 2
+    cost: float = 3.0
 
     def _vectoriser(self, chinese: bool) -> TfidfVectorizer:
         longest = self.longest if chinese else self.longest + 2
@@ -100,7 +99,7 @@ class FastText:
     """16 dimensions, with bigrams."""
 
     name: ClassVar[str] = "fastText"
-    rate: float = 0.5
+    rate: float = 1.0
     epochs: int = 25
 
     def fit(self, texts: Sequence[str], labels: Sequence[str]) -> Self:
@@ -135,11 +134,10 @@ class FastText:
 
 @dataclass
 class VowpalWabbit:
-    """Hashed n-grams of fastText's tokens, one against all."""
+    """fastText's tokens and their bigrams, hashed, one against all."""
 
     name: ClassVar[str] = "Vowpal Wabbit"
-    longest: int = 2
-    loss: str = "logistic"
+    loss: str = "hinge"
     rate: float = 0.5
     passes: int = 5
 
@@ -154,7 +152,7 @@ class VowpalWabbit:
             data, cache, model = (str(Path(folder, name)) for name in ("data", "cache", "model"))
             Path(data).write_text("".join(lines), "utf-8")
             settings = (
-                f"--quiet --oaa {len(self._labels)} -b 22 --ngram {self.longest} --holdout_off"
+                f"--quiet --oaa {len(self._labels)} -b 22 --ngram 2 --holdout_off"
                 f" --loss_function {self.loss} -l {self.rate} --passes {self.passes}"
             )
             files = ["-d", data, "--cache_file", cache, "-f", model]

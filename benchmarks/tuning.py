@@ -14,10 +14,10 @@ from benchmarks.tables import print_row, start_table
 from filterd.files.labelled import Labelled
 
 GRIDS: dict[type[Peer], dict[str, list[Any]]] = {
-    Words: {"longest": [1, 2], "cost": [1, 10], "balanced": [False, True]},
-    Characters: {"longest": [2, 3], "cost": [1, 10], "balanced": [False, True]},
+    Words: {"longest": [1, 2], "cost": [1, 3, 10], "balanced": [False, True]},
+    Characters: {"longest": [2, 3], "cost": [1, 3, 10], "balanced": [False, True]},
     FastText: {"rate": [0.2, 0.5, 1.0], "epochs": [25, 100]},
-    VowpalWabbit: {"longest": [2, 3], "loss": ["logistic", "hinge"], "rate": [0.5, 2, 8]},
+    VowpalWabbit: {"loss": ["logistic", "hinge"], "rate": [0.1, 0.25, 0.5, 2], "passes": [5, 20]},
 }
 _MOST_ROWS = 8000
 
