@@ -39,13 +39,13 @@ class Site(NamedTuple):
 
 
 @contextmanager
-def site_with(**values):
+def site_with(port=0, **values):
     """The app believes `listen`, but the port that is opened is always on loopback."""
     settings = Settings(**values)
     health = SimpleNamespace(why_dead=lambda: None, why_unready=lambda: "starting")
     with (
         Service(settings) as service,
-        serving(create_app(service, health, settings), "127.0.0.1:0") as url,
+        serving(create_app(service, health, settings), f"127.0.0.1:{port}") as url,
     ):
         yield Site(url, service)
 
