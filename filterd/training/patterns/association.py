@@ -7,10 +7,10 @@ from scipy.sparse import csr_array
 
 from filterd.model.expansion import PATTERN_KINDS
 from filterd.text.arrays import Array
+from filterd.text.perfect import prefix_keys
 from filterd.training.options import Options
 from filterd.training.patterns.itemsets import Level, frequent_itemsets
 from filterd.training.patterns.patterns import NO_WORD, Patterns, joined
-from filterd.training.tables.perfect import prefix_keys
 
 # A message's itemsets grow as a power of its length.
 _MOST_WORDS_A_MESSAGE = 64

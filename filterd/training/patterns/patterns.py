@@ -7,7 +7,7 @@ import numpy as np
 
 from filterd.model.expansion import MOST_PATTERNS_A_WORD, Expansion
 from filterd.text.arrays import Array
-from filterd.training.tables.perfect import build_table, keys_of
+from filterd.text.perfect import build_table, keys_of
 
 NO_WORD = -1
 

@@ -6,8 +6,8 @@ from functools import cache
 
 import numpy as np
 
+from filterd.text.perfect import build_table, code_points, prefix_keys
 from filterd.text.words import RANK, Dictionary, follower_bit
-from filterd.training.tables.perfect import build_table, code_points, prefix_keys
 from filterd.training.tables.sources import package_file
 
 _CHINESE = re.compile("[\u4e00-\u9fd5]+")

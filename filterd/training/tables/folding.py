@@ -9,8 +9,8 @@ import numpy as np
 
 from filterd.text import chars
 from filterd.text.fold import Folding
+from filterd.text.perfect import table_from
 from filterd.training.tables.dictionary import word_counts
-from filterd.training.tables.perfect import table_from
 from filterd.training.tables.sources import opencc_rows, own_rows, package_file
 
 # Past the last Chinese character come only tags, variation selectors and private use.

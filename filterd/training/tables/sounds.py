@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from filterd.text.features import Sounds
-from filterd.training.tables.perfect import table_from
+from filterd.text.perfect import table_from
 from filterd.training.tables.sources import package_file
 
 _CODE_POINTS = 0xA000

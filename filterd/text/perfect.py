@@ -14,7 +14,7 @@ _LOAD = 0.9
 
 def code_points(strings: Sequence[str]) -> tuple[Array, Array]:
     """The strings end to end, and where each one ends."""
-    codes = np.frombuffer("".join(strings).encode("utf-32-le"), np.uint32)
+    codes = np.frombuffer("".join(strings).encode("utf-32-le", "surrogatepass"), np.uint32)
     return codes, np.fromiter(map(len, strings), np.int64, len(strings)).cumsum()
 
 
