@@ -1,6 +1,5 @@
 """POST /v1/check."""
 
-import json
 import re
 from functools import partial
 from typing import Any
@@ -25,6 +24,8 @@ _SWITCH = {"": True, "true": True, "1": True, "false": False, "0": False}
 _FAULTS = {
     "no_text": ("text", "is missing"),
     "text_not_a_string": ("text", "must be a string"),
+    "payload_not_hex": ("payload", "must be a string of hex bytes"),
+    "bad_data_coding": ("data_coding", "must be a byte's number"),
 }
 
 
@@ -35,6 +36,11 @@ class Envelope(msgspec.Struct, gc=False):
     sender: str | int | None = None
     recipient: str | int | None = None
     channel: str | int | None = None
+    data_coding: str | int | None = None
+    esm_class: str | int | None = None
+    sar_msg_ref_num: str | int | None = None
+    sar_total_segments: str | int | None = None
+    sar_segment_seqnum: str | int | None = None
 
 
 # The `fields` and `format` settings describe a topic. The API has one shape everywhere.
@@ -81,8 +87,9 @@ def _messages(body: bytes, batch: bool) -> list[Message]:
         documents = _within_limit(parse(body)) if batch else [parse(body)]
         for index, document in enumerate(documents):
             _check_envelope(document, index if batch else None)
-        records = [json.dumps(document).encode() for document in documents] if batch else [body]
-    messages = _decoder.decode(records)
+        messages = list(map(_decoder.read, documents))
+    else:
+        messages = _decoder.decode(records)
     if Unreadable in map(type, messages):
         for index, message in enumerate(messages):
             if isinstance(message, Unreadable):

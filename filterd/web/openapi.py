@@ -92,8 +92,12 @@ def _schemas() -> dict[str, Any]:
     schemas["Decision"]["properties"]["explanation"] = _named("Explanation")
     schemas["Message"] = {
         "type": "object",
-        "properties": {"text": _STRING, **schemas.pop("Envelope")["properties"]},
-        "required": ["text"],
+        "properties": {
+            "text": _STRING,
+            "payload": _STRING | {"description": "Raw SMPP bytes in hex, in place of `text`."},
+            **schemas.pop("Envelope")["properties"],
+        },
+        "anyOf": [{"required": ["text"]}, {"required": ["payload"]}],
         "examples": [{"id": "m1", "text": "无抵押贷款，当天放款", "sender": "+8613800000000"}],
     }
     schemas["Error"] = {

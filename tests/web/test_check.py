@@ -7,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import filterd
+from filterd.settings import Fields
 from tests.web.fetch import post
-from tests.web.sites import CHINESE_SPAM, CODE, HAM, SPAM
+from tests.web.sites import CHINESE_SPAM, CODE, HAM, SPAM, site_with
 
 ANY_TEXT = st.text(st.characters(exclude_categories=()) | st.sampled_from('\ud83d\ude00\n"\\\0'))
 ANY_JSON = st.recursive(
@@ -100,6 +101,9 @@ def test_a_flaw_in_the_text_buys_no_pass(check, shape, flaw):
         ({"text": 5}, "text", "`text` must be a string."),
         ({"text": HAM, "id": [1]}, "id", "`id` must be a string or a number."),
         ({"text": HAM, "sender": True}, "sender", "`sender` must be a string or an integer."),
+        ({"payload": "xyz"}, "payload", "`payload` must be a string of hex bytes."),
+        ({"payload": "41", "data_coding": 256}, "data_coding", "`data_coding` must be a byte's"),
+        ({"payload": "41", "esm_class": []}, "esm_class", "`esm_class` must be"),
         ([{"text": HAM}, {"body": HAM}], "[1].text", "`[1].text` is missing."),
         ([{"text": "\ud83d"}, {"text": HAM, "recipient": {}}], "[1].recipient", "`[1].recipient`"),
         ([{"text": HAM}, HAM], "[1]", "`[1]` must be an object"),
@@ -115,6 +119,20 @@ def test_bad_input_is_named_and_nothing_is_decided(site, check, body, field, err
     assert (reply.status, reply.json.get("field")) == (400, field)
     assert error in reply.json["error"]
     assert site.total("filterd_decisions_total") == before
+
+
+def test_a_raw_part_is_judged_at_once_with_the_parts_seen_so_far(check, model):
+    whole = CHINESE_SPAM.encode("utf-16-be")
+    first, second = (
+        check({"payload": f"050003a7020{n}{half.hex()}", "data_coding": 8, "sender": "1"}).json
+        for n, half in ((1, whole[:10]), (2, whole[10:]))
+    )
+    assert [first["score"], second["score"]] == list(model.score([CHINESE_SPAM[:5], CHINESE_SPAM]))
+
+
+def test_the_field_paths_of_a_topic_do_not_change_the_api():
+    with site_with(format="text", fields=Fields(text="body")) as site:
+        assert post(f"{site.url}/v1/check", {"text": SPAM, "body": HAM}).json["action"] == "block"
 
 
 def test_a_bad_switch_is_named(check):

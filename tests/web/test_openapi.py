@@ -32,6 +32,7 @@ def test_it_is_valid_openapi(description):
         ({"text": SPAM}, 200),
         ({"text": HAM * 30, "id": 1.5, "sender": 95588, "recipient": None, "channel": "a"}, 200),
         ([{"text": HAM, "id": "a"}, {"text": "a" * 70_000, "id": 7}], 200),
+        ({"payload": "4f60597d", "data_coding": 8, "sar_total_segments": 2}, 200),
         ([], 200),
         ({}, 400),
         ({"text": 5}, 400),
