@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -69,11 +70,13 @@ def train(
     from filterd.training.options import options_from
 
     flags = {"expand": expand, "measure": measure, "classifier": classifier, "values": values}
-    given = flags | {"max_false_block": max_false_block, "kinds_only": kinds_only or None}
-    given |= dict(pair.partition("=")[::2] for pair in more or ())
-    options = options_from(
-        recipe, **{k.replace("-", "_"): v for k, v in given.items() if v is not None}
-    )
+    given: dict[str, Any] = flags | {
+        "max_false_block": max_false_block,
+        "kinds_only": kinds_only or None,
+    }
+    given |= dict(map(_name_and_value, more or ()))
+    recipe = given.pop("recipe", recipe)
+    options = options_from(recipe, **{k: v for k, v in given.items() if v is not None})
     _check_output(output, [*files, *(unlabelled or ())])
     base_model = None if base is None else filterd.load(None if base == "starter" else base)
     wants_lexicon = "hypernym" in options.expand and base is None
@@ -95,7 +98,8 @@ def train(
     _show_reading(labelled)
     if wants_lexicon and not lexicons:
         note(
-            "no lexicon is installed, so there are no hypernym patterns; see `filterd lexicon install`"
+            "no lexicon is installed, so there are no hypernym patterns;"
+            " see `filterd lexicon install`"
         )
     with progress_bar() as progress:
         trained = training.train(
@@ -104,10 +108,20 @@ def train(
     _show_result(trained, output, write_model(trained.model, output).id)
 
 
+def _name_and_value(pair: str) -> tuple[str, str]:
+    name, equals, value = pair.partition("=")
+    if not equals:
+        raise FilterdError(f"--set takes NAME=VALUE, not {pair!r}")
+    return name.replace("-", "_"), value
+
+
 def _check_output(output: Path, inputs: list[str]) -> None:
     """Before the work, not after it."""
-    if output.is_dir() or not output.parent.is_dir():
+    # The model is renamed into place, which would replace a pipe or a device.
+    if (output.exists() and not output.is_file()) or not output.parent.is_dir():
         raise FilterdError(f"{output}: the model needs a file name, in a folder that exists")
+    if not os.access(output.parent, os.W_OK):
+        raise FilterdError(f"{output}: cannot write the model: its folder is read-only")
     if output.resolve() in (Path(path).resolve() for path in inputs):
         raise FilterdError(f"{output}: the model would overwrite its own training file")
 

@@ -27,7 +27,8 @@ def fit_code_matrix(
     texts, rows = examples.values.shape[0], examples.rows
     classes = np.full(texts, -1)
     classes[rows] = np.argmax(targets, axis=0)[rows]
-    emphasis = expit(discrimination(count(examples.values, classes))).astype(np.float32)
+    counts = count(examples.values, classes, len(targets))
+    emphasis = expit(discrimination(counts)).astype(np.float32)
 
     words_alone = examples._replace(
         slots=Ragged(np.zeros(texts + 1, np.int64), np.empty(0, np.uint32))
@@ -43,4 +44,5 @@ def fit_code_matrix(
     head = heads.head_of(heads.no_norm(priors), weights)
 
     signs = np.sign(heads.margins_of(head, examples, rows))
-    return head, np.array([signs[target[rows]].mean(axis=0) for target in targets])
+    # A fold can hold out the whole of a kind.
+    return head, counts.members.T @ signs / np.maximum(counts.members.sum(axis=0), 1)[:, None]

@@ -20,7 +20,7 @@ def assign_folds(classes: Array, templates: Array) -> Array:
         rows = np.flatnonzero(classes == kind)
         _, groups, sizes = np.unique(templates[rows], return_inverse=True, return_counts=True)
         if sizes.size < FOLDS or 2 * sizes.max() > rows.size:
-            groups, sizes = np.arange(rows.size), np.ones(rows.size)
+            groups, sizes = np.arange(rows.size), np.ones(rows.size, int)
         turns = np.argsort(np.argsort(-sizes, kind="stable"))
         folds[rows] = (turns[groups] + kind) % FOLDS
     return folds

@@ -67,8 +67,9 @@ def _one_label_each(labelled: Labelled, notes: list[str]) -> dict[str, str]:
             del labels[text]
         else:
             labels[text] = HAM if ham > votes.total() else votes.most_common(1)[0][0]
+    where = _where(labelled, list(sides.values()))
     notes.append(
-        f"texts with more than one label: {len(disputes)} ({_where(labelled, list(sides.values()))})."
+        f"texts with more than one label: {len(disputes)} ({where})."
         " The commoner label counts, and a tie between ham and spam is left out"
     )
     return labels
@@ -85,6 +86,10 @@ def _named_kinds(counts: Counter[str], kinds_only: bool, notes: list[str]) -> tu
         fate = "left out" if kinds_only else "learnt as spam but never named"
         listed = ", ".join(rare[:10]) + (f" and {len(rare) - 10} more" if rare[10:] else "")
         notes.append(f"kinds with under {FEWEST_EXAMPLES} examples are {fate}: {listed}")
+    # With no rival, a kind would be given to all spam.
+    if not kinds_only and len(named) == 1 and 2 * counts[named[0]] <= counts.total() - counts[HAM]:
+        notes.append(f"{named[0]} is the only kind and most spam is not of it, so it is not named")
+        return ()
     return named
 
 
@@ -95,8 +100,8 @@ def _require_enough(counts: Counter[str], kinds: tuple[str, ...], kinds_only: bo
             raise FilterdError(f"naming kinds needs two kinds with {FEWEST_EXAMPLES} examples each")
     elif not ham:
         raise FilterdError(
-            "no message has a legitimate label, such as ham, 0 or 正常. Name yours with --ham LABEL,"
-            " or use --kinds-only for a model that only categorises"
+            "no message has a legitimate label, such as ham, 0 or 正常."
+            " Name yours with --ham LABEL, or use --kinds-only for a model that only categorises"
         )
     elif not spam:
         raise FilterdError("every message is labelled legitimate; training needs spam too")

@@ -32,9 +32,10 @@ def members_of(classes: Array, size: int) -> csr_array:
     return csr_array((np.ones(known.size), (known, classes[known])), shape=(classes.size, size))
 
 
-def count(occurrences: csr_array, classes: Array) -> Counts:
+def count(occurrences: csr_array, classes: Array, size: int | None = None) -> Counts:
+    """Messages of class -1 are left out. `size` is the number of classes, if some may be empty."""
     occurrences, classes = occurrences[classes >= 0], classes[classes >= 0]
-    members = members_of(classes, classes.max() + 1)
+    members = members_of(classes, size or classes.max() + 1)
     a = (occurrences.sign().T @ members).toarray()
     b, c = a.sum(axis=1, keepdims=True) - a, members.sum(axis=0) - a
     return Counts(a, b, c, classes.size - a - b - c, classes.size, occurrences, members)
@@ -75,7 +76,7 @@ def _tfidf(t: Counts) -> Array:
 def _loading(t: Counts) -> Array:
     """The length of a word's row of the leading right singular vectors, times their values."""
     matrix = t.occurrences.astype(float)
-    if min(matrix.shape) <= _SINGULAR_VECTORS:
+    if min(matrix.shape) <= _SINGULAR_VECTORS or not matrix.nnz:
         return np.sqrt(matrix.power(2).sum(axis=0))[:, None] + 0 * t.a  # type: ignore[no-any-return]
     _, values, vectors = svds(matrix, _SINGULAR_VECTORS, v0=np.ones(min(matrix.shape)))
     return np.linalg.norm(vectors.T * values, axis=1)[:, None] + 0 * t.a  # type: ignore[no-any-return]

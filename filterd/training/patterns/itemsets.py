@@ -42,7 +42,7 @@ def _grow(
     tally: Array,
     out: _Growth,
 ) -> None:
-    """Extend each set by each later item. Tallies their supports, and fills `out` if it has room."""
+    """Extend each set by each later item. Tallies the supports, and fills `out` if it has room."""
     counts, cursors, touched = spread[0], spread[1], spread[2]
     found = 0
     for parent in range(lasts.size):
@@ -79,6 +79,7 @@ def _room(sets: int, covered: int) -> _Growth:
 def frequent_itemsets(matrix: csr_array, floor: int, longest: int) -> list[Level]:
     """The sets of columns, of each size up to `longest`, that at least `floor` rows have."""
     rows, columns = matrix.shape
+    floor = min(floor, rows + 1)
     baskets = Ragged(matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32))
     spread = np.zeros((3, columns + 1), np.int64)
     levels = [
@@ -88,7 +89,7 @@ def frequent_itemsets(matrix: csr_array, floor: int, longest: int) -> list[Level
     ]
     lasts = np.array([-1], np.int32)
     for _ in range(longest):
-        tally = np.zeros(max(rows, floor) + 2, np.int64)
+        tally = np.zeros(rows + 2, np.int64)
         _grow(baskets, lasts, levels[-1].covers, floor, spread, tally, _room(0, 0))
         sets = tally[::-1].cumsum()[::-1]
         covered = (tally * np.arange(tally.size))[::-1].cumsum()[::-1]
