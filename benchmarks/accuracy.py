@@ -96,7 +96,8 @@ def _ablation(
     caption += " The ratio is the geometric mean over no expansion."
     start_table(f"Ablation, {labels} labels", caption, "Method", *corpora, "Ratio")
     for name, counts in errors.items():
-        print_row(name, *_counts(counts, labels != "all"), _ratio(counts, errors["No expansion"]))
+        cells = _counts(counts, digits=0 if labels == "all" else 1)
+        print_row(name, *cells, _ratio(counts, errors["No expansion"]))
 
 
 def few_labels(runner: Runner, corpora: Sequence[str] = SMALL) -> None:
