@@ -97,7 +97,7 @@ def _read_worst(scorer: Scorer, chars: Array, desk: Desk) -> tuple[Reading, floa
         sheet = chars[start : start + SHEET]
         reading, odds = _read_odds(scorer, sheet, 0.0, desk)
         credit(
-            head, desk.page.features, reading.features, pieces.credits[start : start + sheet.size]
+            head, desk.page.features, scorer.reader.bits, pieces.credits[start : start + sheet.size]
         )
     whole = odds if chars.size <= SHEET else -np.inf
     window = worst_window(windowing, head, chars, pieces)

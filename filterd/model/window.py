@@ -63,12 +63,13 @@ def width_of(chars: Array) -> int:
 
 
 @stage
-def credit(head: Head, features: Features, count: int, credits: Array) -> None:
+def credit(head: Head, features: Features, bits: int, credits: Array) -> None:
     """Share out the features of a sheet among its characters."""
     for at in range(len(credits)):
         credits[at, 0] = credits[at, 1] = 0
-    for index in range(count):
-        slot, place = features.slots[index], features.places[index]
+    # Every occurrence counts, or padding that repeats itself would seem to weigh nothing.
+    for index in range(features.emitted[0]):
+        slot, place = features.hashes[index] >> 32 - bits, features.origins[index]
         if place < len(credits):
             credits[place, 0] += head.surface[slot, 1]
             credits[place, 1] += head.surface[slot, 0]

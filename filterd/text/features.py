@@ -39,17 +39,20 @@ class Features(NamedTuple):
     places: Array
     slots: Array
     seen: Array
+    origins: Array  # the place of each of `hashes`; `places` has that of each of `slots`
+    emitted: Array  # of one number: how many `hashes` there are
 
 
 def new_features(bits: int) -> Features:
-    hashes, places, slots = np.empty((3, MOST_FEATURES), np.uint32)
-    return Features(hashes, places, slots, np.zeros((1 << bits) // 8 + 1, np.uint8))
+    hashes, places, slots, origins = np.empty((4, MOST_FEATURES), np.uint32)
+    seen = np.zeros((1 << bits) // 8 + 1, np.uint8)
+    return Features(hashes, places, slots, seen, origins, np.zeros(1, np.int64))
 
 
 @inline
 def _emit(features: Features, count: int, key: np.uint64, place: int) -> int:
     features.hashes[np.uint64(count)] = key * MULTIPLIER >> np.uint64(32)
-    features.places[np.uint64(count)] = place
+    features.origins[np.uint64(count)] = place
     return count + 1
 
 
@@ -83,7 +86,7 @@ def _grams(chars: Array, features: Features) -> int:
         five = _grow(middle[at], _code(chars, at + 4))
         long[at] = five if short[at] == long[at] else long[at]
     for row in range(3):
-        places = features.places[row * size :]
+        places = features.origins[row * size :]
         for at in range(size):
             places[at] = at + 1
     return 3 * size  # type: ignore[no-any-return]
@@ -190,13 +193,13 @@ def _sizes(chars: Array, features: Features, count: int) -> int:
 
 @stage
 def _distinct(features: Features, total: int, bits: int) -> int:
-    count = np.uint64(0)
+    count, features.emitted[0] = np.uint64(0), total
     for index in range(total):
         slot = np.uint32(features.hashes[index] >> 32 - bits)
         byte, bit = np.uint32(slot >> 3), slot & 7
         seen = features.seen[byte]
         features.seen[byte] = seen | 1 << bit
-        features.slots[count], features.places[count] = slot, features.places[index]
+        features.slots[count], features.places[count] = slot, features.origins[index]
         count += np.uint64(~seen >> bit & 1)
     for index in range(count):
         features.seen[np.uint32(features.slots[index] >> 3)] = 0

@@ -11,12 +11,21 @@ from filterd.training import heads
 from filterd.training.corpus import expand_corpus
 from filterd.training.learner import Learner, Plan
 from filterd.training.lessons import Lessons
-from filterd.training.options import Options
+from filterd.training.options import Options, changes
 from filterd.training.solver import Weights
 from filterd.training.terms import Terms
 
 # Never 0: the base knows of messages, such as login codes, that a small sample may lack.
 _TRUSTS = (0.25, 0.5, 1.0)
+_ADAPTABLE = {
+    "classifier",
+    "cost",
+    "rescale",
+    "bias",
+    "term_weight",
+    "target_margin",
+    "max_false_block",
+}
 RES = [0.0]
 
 
@@ -30,6 +39,10 @@ class Adapter(Learner):
             )
         if options.classifier == "bayes":
             raise FilterdError("naive Bayes cannot start from a base; use svm or ridge")
+        if changed := sorted(set(changes(options)) - _ADAPTABLE):
+            raise FilterdError(
+                f"a base keeps its features and patterns, so cannot take: {', '.join(changed)}"
+            )
         super().__init__(base.scorer.reader, lessons, options, progress)
         expansion = base.scorer.expansion
         self._terms = Terms(expansion, list(base.card.words), expand_corpus(expansion, self.corpus))

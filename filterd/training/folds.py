@@ -1,5 +1,7 @@
 """Splitting labelled texts so that held-out scores are as hard as new traffic."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from filterd.text.arrays import Array
@@ -7,6 +9,16 @@ from filterd.text.arrays import Array
 FOLDS = 5
 # More held-out texts than this tell nothing more, so a large corpus holds out fewer folds.
 _ENOUGH_HELD_OUT = 150_000
+
+
+class Fold(NamedTuple):
+    """The rows whose label, and those whose kind, a fit may not see."""
+
+    spam: Array
+    kinds: Array
+
+
+NOTHING_HELD_OUT = Fold(np.empty(0, int), np.empty(0, int))
 
 
 def assign_folds(classes: Array, templates: Array) -> Array:
@@ -30,3 +42,10 @@ def held_out(folds: Array) -> list[Array]:
     """The rows of each fold that is worth fitting for."""
     rows = [np.flatnonzero(folds == fold) for fold in range(FOLDS)]
     return rows[: 1 + np.searchsorted(np.cumsum([part.size for part in rows]), _ENOUGH_HELD_OUT)]
+
+
+def folds_for(spam: Array, kinds: Array, templates: Array) -> list[Fold]:
+    """Kinds are dealt on their own, so that every fold has each, and the decision's folds stand."""
+    kind_folds = assign_folds(kinds, templates)
+    rows = held_out(assign_folds(spam, templates))
+    return [Fold(part, np.flatnonzero(kind_folds == fold)) for fold, part in enumerate(rows)]

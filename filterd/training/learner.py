@@ -15,6 +15,7 @@ from filterd.text.arrays import Array
 from filterd.text.reader import Reader
 from filterd.training.code_matrix import GAMMAS, fit_code_matrix
 from filterd.training.corpus import read_corpus
+from filterd.training.folds import Fold
 from filterd.training.heads import Examples, fit_head, margins_of, no_head
 from filterd.training.lessons import Lessons
 from filterd.training.lexicon.lexicon import Lexicon
@@ -57,9 +58,9 @@ class Learner(ABC):
     @abstractmethod
     def _fit_spam(self, spam: Array, kinds: Array, plan: Plan) -> tuple[Terms, Head]: ...
 
-    def fit(self, held_out: Array, plan: Plan) -> Fit:
+    def fit(self, held_out: Fold, plan: Plan) -> Fit:
         spam, kinds = self.lessons.spam.copy(), self.lessons.kinds.copy()
-        spam[held_out] = kinds[held_out] = -1
+        spam[held_out.spam] = kinds[held_out.kinds] = -1
         terms, spam_head = self._fit_spam(spam, kinds, plan)
         examples = self._examples(terms, kinds)
         targets = [kinds == kind for kind in range(len(self.lessons.kind_names))]
@@ -71,8 +72,8 @@ class Learner(ABC):
         return Fit(
             Scorer(self.reader, terms.expansion, WINDOWING, spam_head, kinds_head, code_matrix),
             terms.words,
-            margins_of(spam_head, examples, held_out),
-            margins_of(kinds_head, examples, held_out),
+            margins_of(spam_head, examples, held_out.spam),
+            margins_of(kinds_head, examples, held_out.kinds),
         )
 
     def _examples(self, terms: Terms, classes: Array) -> Examples:
@@ -107,7 +108,9 @@ class FreshLearner(Learner):
         if self.options.kinds_only:
             return self._miner.terms(kinds, plan.gamma), no_head()
         # Only two-stage selection looks at the kinds, so by default they cannot change a decision.
-        classes = spam if plan.gamma is None else np.where(kinds >= 0, kinds + 2, spam)
+        classes = (
+            spam if plan.gamma is None else np.where((kinds >= 0) & (spam >= 0), kinds + 2, spam)
+        )
         terms = self._miner.terms(classes, plan.gamma)
         head = fit_head(self._examples(terms, spam), [spam == 1], self.options)
         if plan.sigmoid is None:

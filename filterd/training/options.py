@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Meta
 
 from filterd.errors import FilterdError
+from filterd.model.expansion import MOST_PATTERNS_A_WORD
 from filterd.training.selection import MEASURES
 
 Share = Annotated[float, Meta(ge=0, le=1)]
@@ -29,6 +30,7 @@ class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     expand: tuple[Literal["association", "hypernym"], ...] = ("association", "hypernym")
     alpha: Annotated[float, Meta(ge=1, le=10)] = 1.2
     longest_left: Annotated[int, Meta(ge=1, le=4)] = 2
+    patterns_a_word: Annotated[int, Meta(ge=1, le=MOST_PATTERNS_A_WORD)] | None = None
     min_support: Annotated[int, Meta(ge=2)] = 2
     min_confidence: Share = 0.2
     min_lift: Annotated[float, Meta(ge=0)] = 3.0
@@ -60,6 +62,7 @@ RECIPES: dict[str, dict[str, Any]] = {
     "CN101794303": _WORDS_ALONE
     | {
         "expand": ("association", "hypernym"),
+        "patterns_a_word": MOST_PATTERNS_A_WORD,
         "min_lift": 0,
         "min_evidence": 1,
         "unseen_words": False,
@@ -72,6 +75,12 @@ RECIPES: dict[str, dict[str, Any]] = {
     "CN102332012": _WORDS_ALONE
     | {"kinds": "code-matrix", "classifier": "ridge", "values": "tfidf", "bias": False},
 }
+
+
+def changes(options: Options) -> dict[str, Any]:
+    """The options that are not at their defaults."""
+    usual = msgspec.structs.asdict(Options())
+    return {k: v for k, v in msgspec.structs.asdict(options).items() if v != usual[k]}
 
 
 def options_from(recipe: str | None = None, **given: Any) -> Options:

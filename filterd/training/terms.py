@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from filterd.model.expansion import Expansion
+from filterd.model.expansion import MOST_PATTERNS_A_WORD, Expansion
 from filterd.text.arrays import Array
 from filterd.training.corpus import Corpus, Ragged, expand_corpus
 from filterd.training.lexicon.lexicon import Lexicon
@@ -42,6 +42,10 @@ class TermMiner:
         # A term needs labels to be weighed. With few, a few terms that gather many votes do best.
         self._default_size = int(
             np.clip(0.4 * labels, 40, max(40, len(vocabulary.words) // 5)).clip(max=2000)
+        )
+        # With many labels, a word's further patterns cost time in service and gain nothing.
+        self._most_patterns = options.patterns_a_word or (
+            MOST_PATTERNS_A_WORD if labels < 1000 else 4
         )
         self._corpus, self._vocabulary, self._options = corpus, vocabulary, options
         starts, words = vocabulary.sequences
@@ -81,6 +85,6 @@ class TermMiner:
 
         ceiling = 1.0 if options.values == "binary" else _NO_CEILING
         expansion, spellings = compile_expansion(
-            words, selected, patterns.where(kept), options.alpha, ceiling
+            words, selected, patterns.where(kept), options.alpha, ceiling, self._most_patterns
         )
         return Terms(expansion, spellings, expand_corpus(expansion, self._corpus))

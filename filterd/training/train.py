@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-import msgspec
 import numpy as np
 
 from filterd.errors import FilterdError
@@ -14,11 +13,11 @@ from filterd.progress import Progress, unreported
 from filterd.text.arrays import Array
 from filterd.text.reader import Reader
 from filterd.training.adapter import Adapter
-from filterd.training.folds import assign_folds, held_out
+from filterd.training.folds import NOTHING_HELD_OUT, folds_for
 from filterd.training.learner import FreshLearner, Learner
 from filterd.training.lessons import Lessons, prepare
 from filterd.training.lexicon.lexicon import Lexicon
-from filterd.training.options import Options
+from filterd.training.options import Options, changes
 from filterd.training.tables.dictionary import build_dictionary
 from filterd.training.tables.folding import build_folding
 from filterd.training.tables.sounds import build_sounds
@@ -56,15 +55,14 @@ def _best_trial(learner: Learner, groups: Mapping[str, int] | None, progress: Pr
     templates = learner.corpus.templates
     if groups is not None:
         templates = np.array([groups.get(text, 0) for text in lessons.texts])
-    folds = held_out(assign_folds(lessons.kinds if options.kinds_only else lessons.spam, templates))
+    folds = folds_for(lessons.spam, lessons.kinds, templates)
     best = min((Trial(learner, folds, plan, progress) for plan in learner.plans()), key=Trial.loss)
-    if options.kinds_only:
-        return best
-    if options.expand and options.guess_labels and (lessons.spam < 0).any():
+    guessing = options.expand and options.guess_labels and not options.kinds_only
+    if guessing and (lessons.spam < 0).any():
         best = Trial(learner, folds, best.plan._replace(sigmoid=best.sigmoid()), progress)
     if best.area_under_curve() < _LEAST_AREA_UNDER_CURVE:
         raise FilterdError(
-            "held-out spam scores no higher than held-out ham, so a model would be guessing."
+            "held-out messages are told apart no better than by chance, so a model would be guessing."
             " Check that the labels belong to the texts, or give more messages"
         )
     return best
@@ -74,12 +72,11 @@ def _description(
     lessons: Lessons, options: Options, lexicons: Sequence[Lexicon], base: Model | None
 ) -> dict[str, str]:
     ham, spam, unlabelled = ((lessons.spam == label).sum() for label in (0, 1, -1))
-    usual = msgspec.structs.asdict(Options())
-    changed = {k: v for k, v in msgspec.structs.asdict(options).items() if v != usual[k]}
     used = lexicons if "hypernym" in options.expand else ()
     description = {
         "messages": f"{ham:,} ham, {spam:,} spam, {unlabelled:,} unlabelled",
-        "options": ", ".join(f"{name}={value}" for name, value in changed.items()) or "default",
+        "options": ", ".join(f"{name}={value}" for name, value in changes(options).items())
+        or "default",
         "lexicons": ", ".join(lexicon.name for lexicon in used) or "none",
     }
     if base is not None:
@@ -116,7 +113,7 @@ def train(
             )
     trial = _best_trial(learner, groups, progress)
     progress("Fitting", 0, None)
-    fit = learner.fit(np.empty(0, int), trial.plan)
+    fit = learner.fit(NOTHING_HELD_OUT, trial.plan)
     scorer, kinds = trial.calibrate(fit.scorer), lessons.kind_names
     if base is not None and not kinds:
         scorer = scorer._replace(kinds=base.scorer.kinds, code_matrix=base.scorer.code_matrix)

@@ -57,7 +57,12 @@ def _ranks(groups: Array) -> Array:
 
 
 def compile_expansion(
-    words: Sequence[str], selected: Array, patterns: Patterns, alpha: float, ceiling: float
+    words: Sequence[str],
+    selected: Array,
+    patterns: Patterns,
+    alpha: float,
+    ceiling: float,
+    most: int = MOST_PATTERNS_A_WORD,
 ) -> tuple[Expansion, list[str]]:
     """The scorer's form of the patterns, and the words that it numbers."""
     is_selected = np.zeros(len(words) + 1, bool)
@@ -67,7 +72,7 @@ def compile_expansion(
     # A word keeps its shortest, then its strongest patterns.
     lengths = (patterns.lefts != NO_WORD).sum(axis=1)
     order = np.lexsort((patterns.rights[rows], -patterns.strengths[rows], lengths[rows], voters))
-    order = order[_ranks(voters[order]) < MOST_PATTERNS_A_WORD]
+    order = order[_ranks(voters[order]) < most]
     patterns, voters, columns = patterns.where(rows[order]), voters[order], columns[order]
 
     unselected = np.setdiff1d(patterns.lefts, np.append(selected, NO_WORD)).tolist()

@@ -27,6 +27,7 @@ _HAN = re.compile(
 _UNSEEN = re.compile(
     "[\u115f\u1160\u3164\uffa0\u2800\u17b4\u17b5\u180b-\u180f\ufe00-\ufe0f\ufe20-\ufe2f\ufffc"
     "\u0300-\u036f\u0483-\u0489\u1ab0-\u1aff\u1dc0-\u1dff\u20d0-\u20ff\U0001f3fb-\U0001f3ff\U0001d159]"
+    "|[\u3099\u309a]"
 )
 # The styled letters that NFKC leaves alone or wraps in brackets: ᴀ 🅰 🇦 ⒜ ł ı.
 _STYLED = re.compile(
@@ -73,7 +74,9 @@ def fold_char(char: str) -> str:
         if styled := _STYLED.search(unicodedata.name(char, "")):
             return styled[1].lower()
         folded = folded[1:-1] if folded.startswith("(") and len(folded) > 2 else folded
-    folded = _UNSEEN.sub("", folded.casefold()).translate(_PUNCTUATION).translate(_simplified())
+    # A mark is dropped whether it is written apart or as one with its letter.
+    folded = _UNSEEN.sub("", unicodedata.normalize("NFD", folded.casefold()))
+    folded = unicodedata.normalize("NFC", folded).translate(_PUNCTUATION).translate(_simplified())
     return folded[: min(_LONGEST_FOLD, 2 * len(char.encode()))]
 
 
