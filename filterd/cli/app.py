@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from filterd.cli import check, demo, evaluate, inspect, lexicon, run, score, train
+from filterd.cli import check, demo, evaluate, inspect, lexicon, rules, run, score, serve, train
 from filterd.cli.terminal import printable
 from filterd.errors import FilterdError
 
@@ -18,6 +18,7 @@ app = typer.Typer(
 for command in (
     demo.demo,
     run.run,
+    serve.serve,
     check.check,
     score.score,
     train.train,
@@ -25,6 +26,7 @@ for command in (
     inspect.inspect,
 ):
     app.command()(command)
+app.add_typer(rules.app, name="rules")
 app.add_typer(lexicon.app, name="lexicon")
 
 

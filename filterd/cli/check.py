@@ -1,10 +1,9 @@
 import sys
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from filterd.cli.options import ModelFile
+from filterd.cli import options
 from filterd.cli.terminal import printable
 
 if TYPE_CHECKING:
@@ -16,10 +15,13 @@ _PARTS_SHOWN = 12
 
 def check(
     text: Annotated[str, typer.Argument(help="The message.")],
-    model: ModelFile = None,
-    config: Annotated[
-        Path | None, typer.Option(help="A TOML settings file, for its model and thresholds.")
-    ] = None,
+    model: options.ModelFile = None,
+    rules: options.RulesFile = None,
+    pass_categories: options.PassCategories = None,
+    config: options.ConfigFile = None,
+    sender: Annotated[str | None, typer.Option(help="Its sender, for the rules.")] = None,
+    recipient: Annotated[str | None, typer.Option(help="Its recipient, for the rules.")] = None,
+    channel: Annotated[str | None, typer.Option(help="Its channel, for the rules.")] = None,
     json: Annotated[bool, typer.Option("--json", help="Print JSON, with every part.")] = False,
 ) -> None:
     """Decide one message, and show why."""
@@ -29,8 +31,9 @@ def check(
     from filterd.policy.policy import Policy
     from filterd.settings import load_settings
 
-    policy = Policy.from_settings(load_settings(config, model=model))
-    [decision] = policy.decide_now([Message(text)])
+    settings = load_settings(config, model=model, rules=rules, pass_categories=pass_categories)
+    policy = Policy.from_settings(settings)
+    [decision] = policy.decide_now([Message(text, None, sender, recipient, channel)])
     explanation = policy.model.explain(text)
     if json:
         answer = msgspec.to_builtins(decision) | {"explanation": explanation}
@@ -40,7 +43,9 @@ def check(
 
 
 def _report(decision: "Decision", explanation: "Explanation") -> list[str]:
-    action = "pass, flagged for review" if decision.review else decision.action
+    action: str = "pass, flagged for review" if decision.review else decision.action
+    if decision.shadow == "block":
+        action = "pass, but block outside shadow mode"
     category = f", {decision.category}" if decision.category else ""
     lines = [f"{action}: score {decision.score:.3f}{category} (reason: {decision.reason})"]
     if explanation.window is not None:

@@ -1,5 +1,3 @@
-import logging
-import signal
 from typing import Annotated, Any
 
 import typer
@@ -55,20 +53,12 @@ def run(
     ] = None,
 ) -> None:
     """Read messages from Kafka and publish a decision for each, until stopped."""
-    from filterd.policy.service import Service
+    from filterd.cli.serving import open_service, serving_api
     from filterd.settings import load_settings
     from filterd.stream.daemon import Daemon
-    from filterd.stream.logs import log_to_stderr
-    from filterd.web.app import create_app
-    from filterd.web.server import serving
 
     settings = load_settings(**context.params)
-    log_to_stderr()
-    with Service(settings) as service:
+    with open_service(settings) as service:
         daemon = Daemon(settings, service)
-        for stop in (signal.SIGTERM, signal.SIGINT):
-            signal.signal(stop, lambda *_: daemon.stop())
-        signal.signal(signal.SIGHUP, lambda *_: service.reload())
-        with serving(create_app(service, daemon.health, settings), settings.listen) as url:
-            logging.getLogger(__name__).info("Serving /metrics, /healthz and /readyz at %s", url)
+        with serving_api(service, settings, daemon.health, daemon.stop):
             daemon.run()

@@ -9,4 +9,5 @@ class Row(msgspec.Struct, gc=False):
     id: str | int | None = None
     sender: str | None = None
     recipient: str | None = None
+    channel: str | None = None
     label: str | None = None  # as written; only when labels were asked for

@@ -43,6 +43,7 @@ COLUMN_NAMES = {
     "sender": "sender from senderid author 发送者 发送方 发送人 发件人 发信人 发送号码 主叫",
     "recipient": "recipient to receiver recipientid "
     "接收者 接收方 接收人 收件人 收信人 接收号码 被叫",
+    "channel": "channel 通道 渠道",
 }
 
 

@@ -37,7 +37,9 @@ class Decoder:
             self._strict = _plain_text
         elif all(map(str.isidentifier, usual.values())) and len(set(usual.values())) == len(usual):
             # Under the producer's own field names, so that msgspec fills it in one step.
-            renamed = msgspec.defstruct("Message", _USUAL_FIELDS, bases=(Message,), rename=usual)
+            renamed: Any = msgspec.defstruct(
+                "Message", _USUAL_FIELDS, bases=(Message,), rename=usual
+            )
             self._strict = msgspec.json.Decoder(renamed).decode
         else:
             self._strict = lambda value: self.read(msgspec.json.decode(value))

@@ -8,14 +8,15 @@ from typing import get_args
 
 import numpy as np
 from numpy.typing import NDArray
-from prometheus_client import CollectorRegistry, Counter, Gauge
+from prometheus_client import CollectorRegistry, Counter
 from prometheus_client.core import HistogramMetricFamily
 from prometheus_client.registry import Collector
 
 from filterd.policy.decision import Action, Decision
 from filterd.policy.message import Cause
 
-_outcome = attrgetter("action", "reason", "category", "cause")
+_outcome = attrgetter("action", "reason", "category", "cause", "shadow")
+_UNSCORED = frozenset({"too_long", "unreadable"})
 
 
 class BatchHistogram(Collector):
@@ -66,22 +67,25 @@ class DecisionMetrics:
             [0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99],
             registry,
         )
-        self._model = Gauge("filterd_model_info", "The model in use.", ["model"], registry=registry)
+        self._shadow = Counter(
+            "filterd_shadow_decisions",
+            "In shadow mode, the actions that would have been taken.",
+            ["action", "reason"],
+            registry=registry,
+        )
         # A series that starts at zero lets `rate()` see its first step.
         for action in get_args(Action):
             self._decisions.labels(action, "model", "")
         for cause in get_args(Cause):
             self._unreadable.labels(cause)
 
-    def use_model(self, model_id: str) -> None:
-        self._model.clear()
-        self._model.labels(model_id).set(1)
-
     def count(self, decisions: Sequence[Decision]) -> None:
         outcomes = collections.Counter(map(_outcome, decisions))
-        for (action, reason, category, cause), count in outcomes.items():
+        for (action, reason, category, cause, shadow), count in outcomes.items():
             self._decisions.labels(action, reason, category or "").inc(count)
+            if shadow:
+                self._shadow.labels(shadow, reason).inc(count)
             if cause:
                 self._unreadable.labels(cause).inc(count)
-        scores = [decision.score for decision in decisions if decision.reason == "model"]
+        scores = [decision.score for decision in decisions if decision.reason not in _UNSCORED]
         self._scores.observe(np.array(scores, dtype=np.float64))

@@ -1,43 +1,95 @@
-"""The policy in a long-running process, with its metrics."""
+"""The policy in a long-running process: its metrics, its candidate, and reloading."""
 
+import collections
 import gc
 import logging
 import time
 from collections.abc import Sequence
-from typing import Self
+from itertools import product
+from operator import attrgetter
+from threading import Event, Thread
+from typing import Any, Self, get_args
 
-from prometheus_client import CollectorRegistry, ProcessCollector
+from prometheus_client import CollectorRegistry, Counter, Gauge, ProcessCollector
 
-from filterd.policy.decision import Decision
+from filterd.errors import FilterdError
+from filterd.model.model import Model
+from filterd.policy.arbiter import Arbiter
+from filterd.policy.decision import Action, Decision
 from filterd.policy.message import Message
 from filterd.policy.metrics import DecisionMetrics
 from filterd.policy.policy import Policy
+from filterd.policy.reloading import Reloader
+from filterd.policy.rules.rulebook import Rulebook
+from filterd.policy.watched import Watched, WatchedModel, WatchedRules
 from filterd.settings import Settings
 
 log = logging.getLogger(__name__)
 
+_WARM_UP = [Message("warm up 预热")]
+_action = attrgetter("action")
+
 
 class Service:
-    """Raises FilterdError if a model or the rules cannot be read at the start."""
+    """Watches its files while it is open as a context manager.
+
+    Raises FilterdError if a model or the rules cannot be used at the start.
+    """
 
     def __init__(self, settings: Settings) -> None:
-        self.policy = Policy.from_settings(settings)
+        self._settings = settings
+        files: dict[str, Watched[Any]] = {
+            name: watched(path)
+            for name, watched, path in (
+                ("model", WatchedModel, settings.model),
+                ("rules", WatchedRules, settings.rules),
+                ("candidate", WatchedModel, settings.candidate),
+            )
+            if path
+        }
+        contents = {name: file.in_force for name, file in files.items()}
+        self.policy = Policy.from_settings(settings, contents.get("model"), contents.get("rules"))
+        self._candidate = self._candidate_for(contents.get("candidate"), self.policy.arbiter)
+
         self.registry = CollectorRegistry()
         ProcessCollector(registry=self.registry)
         self._metrics = DecisionMetrics(self.registry)
-        self._metrics.use_model(self.policy.model.id)
+        self._in_use = {
+            name: Gauge(
+                f"filterd_{name}_info", f"The {name} in use.", [name], registry=self.registry
+            )
+            for name in {"model", *files}
+        }
+        self._show_in_use()
+        if self._candidate:
+            self._comparisons = Counter(
+                "filterd_candidate_decisions",
+                "Messages, by the action of the model in use and that of the candidate.",
+                ["action", "candidate_action"],
+                registry=self.registry,
+            )
+            for pair in product(get_args(Action), repeat=2):
+                self._comparisons.labels(*pair)
+            self.policy.observer = self._compare
+        self._reloader = Reloader(files, self._install, self.registry)
+        self._finished = Event()
+        self._thread = Thread(
+            target=self._reloader.run, args=[self._finished], name="reload", daemon=True
+        )
 
     def __enter__(self) -> Self:
+        self._thread.start()
         return self
 
     def __exit__(self, *_: object) -> None:
-        pass
+        self._finished.set()
+        self._thread.join(1)
 
     def warm_up(self) -> None:
         """Load or compile the kernels, which takes seconds the first time."""
         log.info("Loading the scorer. The first run after an install compiles it.")
         began = time.monotonic()
-        self.policy.decide_now([Message("warm up 预热")])
+        self.policy.decide_now(_WARM_UP)
         log.info("Model %s is ready after %.1f s.", self.policy.model.id, time.monotonic() - began)
         # A full collection would walk all that numba has imported, and hold up a batch meanwhile.
         gc.freeze()
@@ -48,3 +100,40 @@ class Service:
 
     def reload(self) -> None:
         """Ask for the files to be read again. Safe in a signal handler."""
+        self._reloader.asked = True
+
+    def _install(self, contents: dict[str, Any]) -> None:
+        arbiter = self.policy.arbiter
+        model: Model = contents.get("model", arbiter.model)
+        rulebook: Rulebook = contents.get("rules", arbiter.rulebook)
+        if model is not arbiter.model or rulebook is not arbiter.rulebook:
+            if model.kinds_only and not arbiter.model.kinds_only:
+                raise FilterdError("The model only names kinds, so it would pass all spam.")
+            arbiter = Arbiter(model, rulebook, self._settings)
+            # A kernel that new rules need is loaded here, and not while a message waits.
+            arbiter.decide(_WARM_UP)
+        self._candidate = self._candidate_for(contents.get("candidate"), arbiter)
+        self.policy.arbiter = arbiter
+        self._show_in_use()
+
+    def _candidate_for(self, model: Model | None, arbiter: Arbiter) -> Arbiter | None:
+        try:
+            return Arbiter(model, arbiter.rulebook, self._settings) if model else None
+        except FilterdError as error:
+            raise FilterdError(f"With the candidate model: {error}") from None
+
+    def _show_in_use(self) -> None:
+        arbiter = self.policy.arbiter
+        ids = {"model": arbiter.model.id, "rules": arbiter.rulebook.id}
+        if self._candidate:
+            ids["candidate"] = self._candidate.model.id
+        for name, gauge in self._in_use.items():
+            gauge.clear()
+            gauge.labels(ids[name]).set(1)
+
+    def _compare(self, messages: Sequence[Message], decisions: list[Decision]) -> None:
+        if self._candidate:
+            theirs = map(_action, self._candidate.decide(messages))
+            pairs = collections.Counter(zip(map(_action, decisions), theirs, strict=True))
+            for pair, count in pairs.items():
+                self._comparisons.labels(*pair).inc(count)

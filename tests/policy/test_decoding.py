@@ -1,13 +1,16 @@
 import json
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from msgspec.structs import astuple
 
+from filterd.policy.decision import json_lines
 from filterd.policy.decoding import Decoder
-from filterd.policy.message import Message, Unreadable
+from filterd.policy.message import Message, Part, Unreadable
+from filterd.policy.policy import Policy
 from filterd.settings import Fields
+from tests.policy.stated_model import StatedModel
 
 PLAIN = Decoder("json", Fields())
 # A dotted path takes the decoder's general route, which must read the rest alike.
@@ -108,3 +111,30 @@ def test_a_damaged_record_never_disturbs_its_neighbours(decoder, start, cut, noi
     before, middle, after = decoder.decode([whole, damaged, whole])
     assert before.text == after.text == "你好 é"
     assert isinstance(middle.text, str)
+
+
+NAMES = st.sampled_from(astuple(Fields()))
+SCALARS = (
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text("0a²٣\ud83d", max_size=4)
+)
+VALUES = st.recursive(SCALARS, lambda inner: st.lists(inner, max_size=2), max_leaves=3)
+RECORDS = st.dictionaries(NAMES, st.integers(0, 3) | VALUES).map(lambda d: json.dumps(d).encode())
+
+
+@settings(max_examples=300)
+@given(st.lists(RECORDS | st.binary(max_size=30), max_size=4))
+@example(
+    [b'{"text":"hi","id":' + b"9" * 5000 + b"}", b'{"text":"hi","sender":' + b"9" * 5000 + b"}"]
+)
+def test_any_record_gets_a_decision_that_is_json(values):
+    decisions = Policy(StatedModel()).decide_at_once(PLAIN.decode(values), 0)
+    actions = [json.loads(line)["action"] for line in json_lines(decisions).splitlines()]
+    assert actions == ["pass"] * len(values)
+
+
+@settings(max_examples=300)
+@given(RECORDS)
+def test_the_quick_way_reads_a_record_as_the_standard_parser_does(value):
+    (quick,), slow = PLAIN.decode([value]), PLAIN.read(json.loads(value))
+    assert astuple(quick)[:5] == astuple(slow)[:5]
+    assert isinstance(quick, Part | Unreadable) == (type(slow) is not Message)

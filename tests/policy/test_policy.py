@@ -8,6 +8,7 @@ import filterd
 from filterd.policy.decision import json_lines
 from filterd.policy.message import Message, Unreadable
 from filterd.policy.policy import Policy
+from filterd.settings import Settings
 from tests.policy.stated_model import StatedModel
 
 
@@ -28,7 +29,7 @@ def printed(decisions):
     ],
 )
 def test_thresholds(thresholds, text, action, review, category):
-    (decision,) = Policy(StatedModel(), **thresholds).decide_now([Message(text)])
+    (decision,) = Policy(StatedModel(), Settings(**thresholds)).decide_now([Message(text)])
     assert (decision.action, decision.review, decision.category) == (action, review, category)
 
 
@@ -49,7 +50,9 @@ def test_a_decision_has_the_documented_form():
 
 
 def test_an_unreadable_record_passes_under_any_threshold():
-    (decision,) = Policy(StatedModel(), 0.0).decide_now([Unreadable("", cause="not_json")])
+    (decision,) = Policy(StatedModel(), Settings(block_from=0.0)).decide_now(
+        [Unreadable("", cause="not_json")]
+    )
     assert decision.action == "pass"
 
 

@@ -7,8 +7,8 @@ import filterd
 TEXTS = ["See you at six", "WINNER! Claim your £1000 prize, call 09098790123", "晚上回家吃饭吗"]
 
 
-def decisions(done):
-    assert (done.returncode, done.stderr) == (0, "")
+def decisions(done, notes=""):
+    assert (done.returncode, done.stderr) == (0, notes)
     return [json.loads(line) for line in done.stdout.splitlines()]
 
 
@@ -25,7 +25,7 @@ def test_a_file_gives_the_same_decisions_however_it_is_saved(cli, tmp_path):
     sheet.write_bytes(f"text\r\n{rows}".encode("utf-16"))
     got = decisions(cli("score", plain))
     assert [decision["id"] for decision in got] == list(range(1, 27_001))
-    assert decisions(cli("score", sheet)) == got
+    assert decisions(cli("score", sheet), f"note: {sheet}: read as utf-16\n") == got
 
 
 def test_ids_are_kept_and_settings_apply(cli, tmp_path):
