@@ -94,7 +94,7 @@ def test_an_internal_error_passes_the_message_and_is_counted(site, platform):
 
 @every_platform
 def test_a_callback_that_cannot_be_read_passes(site, platform):
-    for body in (b"", b"{", b"null", b"[]", b"{}", b" " * (5 << 20)):
+    for body in (b"", b"{", b"[" * 2000, b"null", b"[]", b"{}", b" " * (5 << 20)):
         reply = post(site.url + platform.path, body)
         assert (reply.status, platform.passes(reply)) == (200, True)
 
@@ -107,7 +107,12 @@ def test_a_wrong_token_does_not_stop_the_chat():
 
 
 ENTITIES = "".join(f"&#{ord(character)};" for character in SPAM)
-ESCAPES = json.dumps(CHINESE_SPAM)
+# Valid JSON that Python's parser refuses.
+BALLAST = f'"x": {"[" * 2000}"]", {{}}{"]" * 2000}, "y": {"9" * 5000}'
+
+
+def with_ballast(document):
+    return json.dumps(document).replace("{", f"{{{BALLAST}, ")
 
 
 @pytest.mark.parametrize(
@@ -126,7 +131,8 @@ ESCAPES = json.dumps(CHINESE_SPAM)
         (OPENIM, openim({"content": SPAM}, 118)),
         (OPENIM, openim({"content": "", "CONTENT": SPAM})),
         (OPENIM, openim(CHINESE_SPAM)),
-        (OPENIM, openim(f'{{"content": {ESCAPES}, "x": {"[" * 2000}{"]" * 2000}}}')),
+        (OPENIM, openim(with_ballast({"content": CHINESE_SPAM}))),
+        pytest.param(SYNAPSE, with_ballast(matrix({"body": SPAM})), id="ballast"),
         (TENCENT, tencent(*SPAM)),
     ],
 )
@@ -152,6 +158,51 @@ def test_what_is_no_text_to_be_sent_passes_uncounted(site, platform, callback):
     before = site.total("filterd_decisions_total")
     assert platform.delivers(site, callback)
     assert site.total("filterd_decisions_total") == before
+
+
+RULES = """
+rule = [
+    {name = "banned", action = "block", senders = ["mallory", "@mallory:chat.example"]},
+    {name = "hidden", action = "block", domains = ["lure.example", "matrix.to"]},
+    {name = "quiet", action = "block", channels = ["tencent"], keywords = ["snickerdoodle"]},
+]
+"""
+
+
+def linking(target):
+    return matrix({"body": HAM, "formatted_body": f'<a href="{target}">{HAM}</a>'})
+
+
+@pytest.fixture
+def rules(tmp_path):
+    (file := tmp_path / "rules.toml").write_text(RULES)
+    return str(file)
+
+
+def test_rules_see_the_sender_the_channel_and_where_links_lead(rules):
+    entities = [{"type": "url", "url": "https://lure.example/a"}]
+    with site_with(rules=rules, tencent_app_id=1400000001) as site:
+        for platform, callback in [
+            (SYNAPSE, matrix({"ciphertext": "AwgA"}, "m.room.encrypted", "@mallory:chat.example")),
+            (OPENIM, openim({"sourcePath": "a.png"}, 102, "mallory")),
+            (TENCENT, tencent(HAM, sender="mallory")),
+            (TENCENT, tencent("a snickerdoodle")),
+            (SYNAPSE, linking("https://lure.example/a")),
+            (OPENIM, openim({"text": HAM, "messageEntityList": entities}, 117)),
+        ]:
+            assert not platform.delivers(site, callback)
+        assert site.total("filterd_decisions_total", reason="rule:banned") == 3
+        assert OPENIM.delivers(site, OPENIM.saying("a snickerdoodle"))
+        assert SYNAPSE.delivers(site, linking("https://matrix.to/#/@bob:chat.example"))
+
+
+def test_shadow_mode_delivers_and_counts_the_form_that_would_be_blocked(rules):
+    event = linking("https://lure.example/a")
+    event["event"]["content"]["body"] = "Great offers this week, see our shop"
+    with site_with(rules=rules, shadow=True) as site:
+        assert SYNAPSE.delivers(site, SYNAPSE.saying(SPAM))
+        assert SYNAPSE.delivers(site, event)
+        assert site.total("filterd_decisions_total", reason="rule:hidden") == 1
 
 
 ODD = st.recursive(

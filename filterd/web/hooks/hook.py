@@ -8,8 +8,10 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from filterd.policy.message import Message, Unreadable
-from filterd.web.body import parse, read_body
+from filterd.web.body import read_body
+from filterd.web.hooks.sender_json import parsed
 from filterd.web.judge import Judge
+from filterd.web.refusal import Refusal
 
 # The sender sees this. It gives no score to tune the next attempt by.
 NOTICE = "This message was refused as spam."
@@ -33,7 +35,11 @@ class Hook(NamedTuple):
         return self.reply(await judge.work(partial(self._blocks, judge), body, slow=False))
 
     def _blocks(self, judge: Judge, body: bytes) -> bool:
-        post = self.read(parse(body))
+        try:
+            callback = parsed(body.decode(errors="replace"))
+        except ValueError:
+            raise Refusal(400, "The body is not JSON.") from None
+        post = self.read(callback)
         if post is None:
             return False
         envelope: dict[str, Any] = {
@@ -43,7 +49,7 @@ class Hook(NamedTuple):
         }
         forms = dict.fromkeys(filter(None, map(text, post.forms)))
         messages = [Message(form, **envelope) for form in forms]
-        # A picture or an encrypted message has no text, but its sender's rules still hold.
+        # A picture or an encrypted message has no text, but rules that need none still hold.
         message = _worst(judge, messages) or Unreadable("", **envelope, cause="no_text")
         [decision] = judge.decide([message])
         if decision.reason != "unreadable":
@@ -56,7 +62,7 @@ def _worst(judge: Judge, forms: list[Message]) -> Message | None:
     if len(forms) < 2:
         return forms[0] if forms else None
     ranks = [
-        (decision.action == "block", decision.score)
+        ((decision.shadow or decision.action) == "block", decision.score)
         for decision in judge.service.policy.decide_now(forms)
     ]
     return forms[ranks.index(max(ranks))]

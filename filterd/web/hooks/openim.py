@@ -1,6 +1,5 @@
 """OpenIM's webhooks before a single or a group message is sent."""
 
-import json
 from functools import partial
 from typing import Any
 
@@ -10,6 +9,7 @@ from starlette.responses import Response
 from filterd.web.body import json_response
 from filterd.web.endpoint import Admit, Endpoint
 from filterd.web.hooks.hook import NOTICE, Hook, Post, items, members, text
+from filterd.web.hooks.sender_json import parsed
 from filterd.web.judge import Judge
 from filterd.web.refusal import Refusal
 
@@ -45,12 +45,12 @@ def _read(callback: Any) -> Post | None:
 def _text(content: str) -> str:
     """The content is the sender's own JSON, which the server has not looked at."""
     try:
-        element = json.loads(content, strict=False)
-    except (ValueError, RecursionError):
+        element = parsed(content)
+    except ValueError:
         element = None
     if not isinstance(element, dict):
         # A client may still show it.
-        return content.encode("raw_unicode_escape").decode("raw_unicode_escape", "replace")
+        return content
     words = list(map(text, _values(element, "content", "text", "description")))
     for entities in _values(element, "messageentitylist"):
         words += [text(url) for entity in items(entities) for url in _values(entity, "url")]
