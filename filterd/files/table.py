@@ -15,7 +15,11 @@ def table_rows(
     """`joint` is what splitting a text by mistake would have taken out of it, if anything."""
     text = layout.columns["text"]
     label = layout.columns["label"] if wanted.labels else None
-    extras = [(r, layout.columns[r]) for r in ("id", "sender", "recipient", "channel") if r in layout.columns]
+    extras = [
+        (r, layout.columns[r])
+        for r in ("id", "sender", "recipient", "channel")
+        if r in layout.columns
+    ]
     width, first_line, header = layout.width, layout.first_line, layout.header
     # A message in a single column may be the very word that heads it.
     heading = header[text] if len(header) > 1 else None

@@ -99,7 +99,7 @@ def read_model(path: str | os.PathLike[str] | None = None) -> Model:
 
 
 def write_model(model: Model, path: Path) -> Model:
-    """Replace the file in one step, so that a failure leaves the old one. Returns it as read back."""
+    """Replace the file in one step, so a failure leaves the old one. Returns it as read back."""
     content = encode_model(model)
     written = decode_model(content)
     draft = path.with_name(f".{path.name}.{os.getpid()}")

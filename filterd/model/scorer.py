@@ -115,7 +115,7 @@ def _read_worst(scorer: Scorer, chars: Array, desk: Desk) -> tuple[Reading, floa
 
 @stage
 def likeliest_kind(head: Head, code_matrix: Array, margins: Array) -> int:
-    """By probability; or by agreement with the code matrix, with a tie going to the larger margin."""
+    """By probability; or by agreement with the code matrix, where the larger margin wins a tie."""
     best, chosen = (-np.inf, -np.inf), -1
     for kind in range(margins.size):
         merit = 0.0 if code_matrix.size else log_odds(head, kind, margins[kind])
@@ -130,7 +130,7 @@ def likeliest_kind(head: Head, code_matrix: Array, margins: Array) -> int:
 def judge(
     scorer: Scorer, data: bytes, lengths: Array, kinds_from: float, desk: Desk, verdicts: Verdicts
 ) -> tuple[int, int, int, int, int, float]:
-    """Fill the verdicts. Returns the last text's `Reading`, as the plain tuple that is quick to box."""
+    """Fill the verdicts. Returns the last text's `Reading`, as a plain tuple, quick to box."""
     at, reading = 0, Reading(0, 0, 0, 0, 0, 0.0)
     for text in range(lengths.size):
         at, size = read_chars(scorer.reader, data, at, lengths[text], desk.page)

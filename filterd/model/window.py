@@ -123,5 +123,5 @@ def frame(chars: Array, window: Window, pieces: Pieces) -> int:
 
 @inline
 def doubt(windowing: Windowing, odds: float) -> float:
-    """Part of an innocent message often looks doubtful alone, so only a clear window has its say."""
+    """Part of an innocent message often looks doubtful alone, so only a clear window counts."""
     return _DOUBT * max(windowing.doubt_below - odds, 0.0)

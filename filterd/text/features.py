@@ -69,7 +69,7 @@ def _grow(gram: np.uint32, code: np.uint32) -> np.uint32:
 
 @stage
 def _grams(chars: Array, features: Features) -> int:
-    """Three n-grams from each character: 3 to 5 long in ASCII, where one says little, else 1 to 3."""
+    """Three n-grams a character: 3 to 5 long in ASCII, where one says little, else 1 to 3."""
     size = max(chars.size - 2, 0)
     short, middle, long = features.hashes, features.hashes[size:], features.hashes[2 * size :]
     for at in range(size):
@@ -89,7 +89,7 @@ def _grams(chars: Array, features: Features) -> int:
         places = features.origins[row * size :]
         for at in range(size):
             places[at] = at + 1
-    return 3 * size  # type: ignore[no-any-return]
+    return 3 * size
 
 
 @stage
@@ -119,7 +119,7 @@ def _syllable(sounds: Sounds, chars: Array, at: int) -> tuple[int, int]:
 
 @stage
 def _sounds(sounds: Sounds, chars: Array, features: Features, count: int) -> int:
-    """Pairs of syllables, whether written as characters or in pinyin, across all that lies between."""
+    """Pairs of syllables, as characters or in pinyin, across all that lies between."""
     previous = at = 0
     while at < chars.size:
         char, sound, end = chars[at], 0, at + 1

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from filterd.text.chars import BLANK, CODE, SEVERAL, SPACE, WIDE
 from filterd.text.arrays import U32, Array, U32Rows
+from filterd.text.chars import BLANK, CODE, SEVERAL, SPACE, WIDE
 from filterd.text.compiled import inline, stage
 from filterd.text.limits import MAX_TEXT_BYTES
 from filterd.text.table import Table

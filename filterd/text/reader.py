@@ -38,7 +38,7 @@ def new_page(reader: Reader) -> Page:
 
 @stage
 def read_chars(reader: Reader, data: bytes, at: int, length: int, page: Page) -> tuple[int, int]:
-    """The offset of the next text, and the size of this one in `page.chars`: 0 if it is too long."""
+    """The next text's offset, and this one's size in `page.chars`: 0 if it is too long."""
     at, size = fold(reader.folding, data, at, length, page.chars)
     return at, unmask(reader.folding, page.chars, size)
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from filterd.text.chars import CODE
 from filterd.text.arrays import U16, U64
+from filterd.text.chars import CODE
 from filterd.text.compiled import inline
 
 VALUE_BITS = np.uint64(24)

@@ -4,6 +4,7 @@ Each pass rewrites folded characters in place, and those that shorten them retur
 The first and the last character are spaces, so a pass may look one step either way.
 """
 
+from filterd.text.arrays import Array
 from filterd.text.chars import (
     CODE,
     DIGIT,
@@ -19,7 +20,6 @@ from filterd.text.chars import (
     WIDE,
     ZERO,
 )
-from filterd.text.arrays import Array
 from filterd.text.compiled import inline, stage
 from filterd.text.fold import Folding
 from filterd.text.table import SEED, extend, look_up
@@ -115,7 +115,7 @@ def _drop_wedges(chars: Array, size: int, crowded: bool) -> int:
         before, char, after = chars[kept - 1], chars[at], chars[at + 1]
         chars[kept] = char
         kept += not (
-            _parts_digits(before, char, after) or crowded and _is_wedge(before, char, after)
+            _parts_digits(before, char, after) or (crowded and _is_wedge(before, char, after))
         )
     chars[kept] = chars[size - 1]
     return kept + 1
@@ -174,7 +174,7 @@ def _restore_zeros(chars: Array, start: int, end: int) -> None:
         if chars[at] & DIGIT or chars[at] == _LETTER_O:
             digits += chars[at] != _LETTER_O
             continue
-        if digits > 1 or digits and (at - first > 2 or at - first == end - start):
+        if digits > 1 or (digits and (at - first > 2 or at - first == end - start)):
             for zero in range(first, at):
                 chars[zero] = ZERO if chars[zero] == _LETTER_O else chars[zero]
         first, digits = at + 1, 0

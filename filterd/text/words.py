@@ -1,17 +1,17 @@
-"""Folded characters to words: jieba's best path for Chinese, runs of letters and digits otherwise."""
+"""Folded characters to words: jieba's best path for Chinese, else runs of letters and digits."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from filterd.text.chars import DIGIT, HAN, IN_WORD, ZERO
 from filterd.text.arrays import F64, Array
+from filterd.text.chars import DIGIT, HAN, IN_WORD, ZERO
 from filterd.text.compiled import inline, stage
 from filterd.text.limits import MAX_CHARS
 from filterd.text.table import SEED, Table, extend, look_up
 
 LONGEST_WORD = 16
-# Words up to this long are weighed at every character, which is cheaper than asking if there are any.
+# Words up to this long are weighed at every character, which is cheaper than asking for any.
 _USUAL_WORD = 4
 # A prefix's value is its rank, 0 if it is no word, and above that a bit for each character that
 # can follow it. The bits spare most of the look-ups that would find nothing.
@@ -107,8 +107,8 @@ def _weigh(
 @stage
 def _choose_words(dictionary: Dictionary, chars: Array, lattice: Lattice) -> None:
     """Leave in `depths` the length of the best word at each character. A tie goes to the longer."""
-    for at in range(chars.size, chars.size + _USUAL_WORD):
-        lattice.best[at] = 0.0
+    for past in range(chars.size, chars.size + _USUAL_WORD):
+        lattice.best[past] = 0.0
     for back in range(chars.size):
         at = np.uint64(chars.size - 1 - back)
         best, length = -np.inf, 1

@@ -124,7 +124,7 @@ def fit_weights(
     options: Options,
     goals: Array | float = 1.0,
 ) -> Weights:
-    """The SVM's or ridge's weights. Each block is scaled so that a text's vector has about length 1."""
+    """The SVM's or ridge's weights. Each block is scaled to give a text about length 1."""
     sample = examples.rows[:: examples.rows.size // 20_000 + 1]
     blocks = []
     for name, share in (

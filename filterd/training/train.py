@@ -62,8 +62,8 @@ def _best_trial(learner: Learner, groups: Mapping[str, int] | None, progress: Pr
         best = Trial(learner, folds, best.plan._replace(sigmoid=best.sigmoid()), progress)
     if best.area_under_curve() < _LEAST_AREA_UNDER_CURVE:
         raise FilterdError(
-            "held-out messages are told apart no better than by chance, so a model would be guessing."
-            " Check that the labels belong to the texts, or give more messages"
+            "held-out messages are told apart no better than by chance, so a model would be"
+            " guessing. Check that the labels belong to the texts, or give more messages"
         )
     return best
 

@@ -92,10 +92,10 @@ class Trial:
 
     def scores(self, calibrated: Scorer) -> Array:
         """For `rows`, as in service, where a long text's worst window counts."""
-        line = {"slopes": calibrated.spam.slopes, "offsets": calibrated.spam.offsets}
+        line = calibrated.spam
         scores = []
         for fit, (rows, _) in zip(self._fits, self._folds, strict=True):
-            spam = fit.scorer.spam._replace(**line)
+            spam = fit.scorer.spam._replace(slopes=line.slopes, offsets=line.offsets)
             model = Model(fit.scorer._replace(spam=spam, windowing=calibrated.windowing), Card())
             scores.append(model.score([self._learner.lessons.texts[row] for row in rows]))
         return np.concatenate(scores)

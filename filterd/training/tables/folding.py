@@ -31,7 +31,8 @@ _UNSEEN = re.compile(
 )
 # The styled letters that NFKC leaves alone or wraps in brackets: ᴀ 🅰 🇦 ⒜ ł ı.
 _STYLED = re.compile(
-    r"(?:LATIN (?:SMALL |CAPITAL )?LETTER (?:SMALL CAPITAL |DOTLESS |SCRIPT )?|INDICATOR SYMBOL LETTER )"
+    r"(?:LATIN (?:SMALL |CAPITAL )?LETTER (?:SMALL CAPITAL |DOTLESS |SCRIPT )?"
+    r"|INDICATOR SYMBOL LETTER )"
     r"([A-Z])(?: WITH (?!SMALL).*)?$"
 )
 _PUNCTUATION = str.maketrans("‘’‚′“”„‐‑‒–—―−⁄∕", "''''\"\"\"-------//")
@@ -84,7 +85,7 @@ def _look_alikes() -> dict[str, str]:
     """Letters of other scripts, to the Latin letter that they pass for."""
     path = package_file("confusable_homoglyphs", "confusables.json")
     confusables = json.loads(path.read_text(encoding="utf-8"))
-    twins = {}
+    twins: dict[str, str] = {}
     for latin in "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz":
         twins |= {twin["c"]: latin.lower() for twin in confusables.get(latin, [])}
     return twins | {twin: row[0] for row in own_rows("look-alikes.txt") for twin in row[1]}
