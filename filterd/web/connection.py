@@ -14,7 +14,8 @@ class Connection(HttpToolsProtocol):
     # The parser keeps headers without limit, and before anyone has shown a token.
     _head_bytes = 0
 
-    def data_received(self, data: bytes) -> None:
+    def data_received(self, data: bytes | memoryview) -> None:
+        data = bytes(data)
         # Java's client offers an upgrade to HTTP/2 by default, and the parser then drops the body.
         if not self._in_body and (offer := _UPGRADE.search(data, 0, data.find(b"\r\n\r\n"))):
             data = data[: offer.start()] + data[offer.end() :]

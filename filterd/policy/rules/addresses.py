@@ -27,36 +27,50 @@ _SUBSCRIBER_DIGITS = 7
 
 _PLUS, _ZERO, _ONE, _OPEN, _CLOSE = map(ord, "+01()")
 _SEPARATORS = tuple(map(ord, "-./()"))
-# These end an entry's key: it is a whole address, or a national number in any country.
-_WHOLE, _ANYWHERE = "\0", "\1"
-_WHOLE_CODE, _ANYWHERE_CODE = ord(_WHOLE), ord(_ANYWHERE)
-_ROUNDED = re.compile(r"\d\.\d+E\+\d+", re.IGNORECASE)
+# As a name, or as some other number, each of these would be listed and never match.
+_MANGLED = re.compile(
+    r"""(?P<rounded>(?:\d[.,]\d+[Ee]\+\d+|\d{5,}\.0)$)|["']|[+\d][\d ().*-]*[,;\t，；、]"""
+)
 
 
 class Addresses(NamedTuple):
-    listed: Index
-    prefix_sizes: Array  # whether any prefix has that length, which saves most look-ups
+    """Entries are listed in each way that they can be written, so a message needs few look-ups."""
+
+    whole: Index
+    stateless: Index  # national numbers whose country is not known
+    prefixes: Index
+    prefix_sizes: Array  # whether any prefix has that length
 
 
 def build_addresses(listed: Listed, count: int, folding: Folding, home: str | None) -> Addresses:
     """`home` is the calling code of numbers that are written without one."""
-    keys, prefix_sizes = {}, np.zeros(LONGEST + 2, np.bool_)
+    keys: list[dict[int, Array]] = [{}, {}, {}]
+    sizes: set[int] = set()
     for rule, entries in listed.items():
-        forms: list[str] = []
+        whole: list[str] = []
+        stateless: list[str] = []
+        prefixes: list[str] = []
         spelt = _spelt([entry.removesuffix("*") for entry in entries], folding)
         for entry, address in zip(entries, spelt, strict=True):
             if not address or "*" in address or len(entry) > LONGEST:
                 raise BadEntry(rule, entry, "is not an address, or the start of one and then *")
-            if "." in entry and _ROUNDED.fullmatch(entry):
-                raise BadEntry(rule, entry, "is a number that a spreadsheet has rounded")
+            if mangled := _MANGLED.match(entry):
+                if mangled["rounded"]:
+                    raise BadEntry(rule, entry, "is a number that a spreadsheet has rewritten")
+                raise BadEntry(rule, entry, "must be one address, with no quotes or other columns")
             if entry.endswith("*"):
-                prefixes = list(_prefix_forms(address, home))
-                prefix_sizes[[min(len(prefix), LONGEST) for prefix in prefixes]] = True
-                forms += prefixes
-            else:
-                forms += _whole_forms(address, home)
-        keys[rule] = keys_of(forms)
-    return Addresses(build_index(keys, count), prefix_sizes)
+                prefixes += _prefix_forms(address, home)
+                continue
+            whole += _whole_forms(address, home)
+            national = address.removeprefix("0")
+            if not home and national.isdigit() and len(national) >= _SUBSCRIBER_DIGITS:
+                stateless.append(national)
+                whole += (national, f"0{national}")
+        for by_rule, forms in zip(keys, (whole, stateless, prefixes), strict=True):
+            by_rule[rule] = keys_of(forms)
+        sizes.update(map(len, prefixes))
+    prefix_sizes = np.isin(np.arange(max(sizes, default=1) + 1), [*sizes])
+    return Addresses._make([*(build_index(by_rule, count) for by_rule in keys), prefix_sizes])
 
 
 def _spelt(addresses: Sequence[str], folding: Folding) -> Iterator[str]:
@@ -71,28 +85,23 @@ def _is_number(address: str) -> bool:
     return address.isascii() and address.removeprefix("+").isdigit()
 
 
-def _whole_forms(address: str, home: str | None) -> list[str]:
-    """The ways in which a message may give this address."""
-    forms = {address + _WHOLE}
+def _whole_forms(address: str, home: str | None) -> Iterator[str]:
+    yield address
     if not _is_number(address):
-        return [*forms]
-    international = [address[1:]] if address[0] == "+" else []
-    if not international:
-        national = address.removeprefix("0")
+        return
+    if address[0] == "+":
+        international = [address[1:]]
+    else:
+        international = [home + address.removeprefix("0")] if home else []
         abroad = address[0] > "1" or (address[0] == "1" and home in (None, "1"))
         if abroad and len(address) >= _INTERNATIONAL_DIGITS:
             international.append(address)
-        if home:
-            international.append(home + national)
-        elif len(national) >= _SUBSCRIBER_DIGITS:
-            forms |= {national + _ANYWHERE, national + _WHOLE, f"0{national}{_WHOLE}"}
     for digits in international:
         cut = _CODE_DIGITS[int(digits[:2].ljust(2, "0"))]
         code, national = digits[:cut], digits[cut:]
-        forms |= {f"+{digits}{_WHOLE}", digits + _WHOLE}
-        if code == home or (not home and len(national) >= _SUBSCRIBER_DIGITS):
-            forms |= {national + _WHOLE, f"0{national}{_WHOLE}"}
-    return [*forms]
+        yield from (f"+{digits}", digits)
+        if (national and code == home) or (not home and len(national) >= _SUBSCRIBER_DIGITS):
+            yield from (national, f"0{national}")
 
 
 def _prefix_forms(prefix: str, home: str | None) -> Iterator[str]:
@@ -147,13 +156,22 @@ def _spell_all(folding: Folding, codes: Array, ends: Array, spelt: Array) -> Non
 
 
 @inline
-def _mark_all(addresses: Addresses, key: np.uint64, size: int, spelt: Array, met: Array) -> None:
-    """Look up what `spelt` makes of a key that has `size` characters already."""
-    for code in spelt:
+def _mark_prefixes(
+    addresses: Addresses, key: np.uint64, size: int, spelt: Array, met: Array
+) -> None:
+    """`key` has `size` characters already, and `spelt` has the rest."""
+    for code in spelt[: addresses.prefix_sizes.size - 1 - size]:
         key, size = extend(key, code), size + 1
         if addresses.prefix_sizes[size]:
-            mark(addresses.listed, key, met)
-    mark(addresses.listed, extend(key, _WHOLE_CODE), met)
+            mark(addresses.prefixes, key, met)
+
+
+@inline
+def _key_of(spelt: Array) -> np.uint64:
+    key = SEED
+    for code in spelt:
+        key = extend(key, code)
+    return key
 
 
 @kernel
@@ -166,16 +184,15 @@ def find_addresses(
         start = ends[message]
         if not size:
             continue
-        _mark_all(addresses, SEED, 0, spelt[:size], met[message])
+        mark(addresses.whole, _key_of(spelt[:size]), met[message])
+        _mark_prefixes(addresses, SEED, 0, spelt[:size], met[message])
         plus = int(spelt[0] == _PLUS)
         if not number or size < (_SUBSCRIBER_DIGITS if plus else _INTERNATIONAL_DIGITS):
             continue
         # China's mobile and service numbers are this long too, and open with 1 as America's do.
         if spelt[0] > _ONE:
-            _mark_all(addresses, extend(SEED, _PLUS), 1, spelt[:size], met[message])
+            _mark_prefixes(addresses, extend(SEED, _PLUS), 1, spelt[:size], met[message])
         if spelt[0] != _ZERO:
             opening = 10 * (spelt[plus] - _ZERO) + spelt[plus + 1] - _ZERO
-            key = SEED
-            for code in spelt[plus + _CODE_DIGITS[opening % 100] : size]:
-                key = extend(key, code)
-            mark(addresses.listed, extend(key, _ANYWHERE_CODE), met[message])
+            national = spelt[plus + _CODE_DIGITS[opening % 100] : size]
+            mark(addresses.stateless, _key_of(national), met[message])
