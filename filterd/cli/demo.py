@@ -10,14 +10,12 @@ def demo() -> None:
     from rich.table import Column, Table
     from rich.text import Text
 
-    import filterd
-    from filterd.policy.policy import Policy
     from filterd.stream.demo import SAMPLES, running_demo
 
     console = Console(highlight=False)
     console.print("Starting an embedded Kafka broker and the daemon.")
     console.print("The first run compiles the scorer, which takes a little longer.", style="dim")
-    with running_demo(Policy(filterd.load())) as gateway:
+    with running_demo() as gateway:
         table = Table(
             "Decision",
             Column("Score", justify="right"),

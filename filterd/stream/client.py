@@ -1,7 +1,9 @@
-"""What the daemon needs of a Kafka client. Each client has one adapter module."""
+"""What the daemon needs of a Kafka client. Each client has one adapter package."""
 
-from collections.abc import Collection, Iterator
-from typing import Protocol
+from collections.abc import Collection, Iterator, Sequence
+from itertools import chain
+from operator import attrgetter
+from typing import Any, NamedTuple, Protocol
 
 import msgspec
 
@@ -9,10 +11,27 @@ from filterd.errors import FilterdError
 from filterd.settings import Settings
 
 Headers = list[tuple[str, bytes | None]]
-# Value, key and headers.
-Outgoing = tuple[bytes | None, bytes | None, Headers | None]
-# For each partition of the input topic, the offset of the next record to read.
+# Value, key, headers, and the timestamp or 0 for now.
+Outgoing = tuple[bytes | None, bytes | None, Headers | None, int]
+# An offset for each partition of the input topic.
 Offsets = dict[int, int]
+
+# How long one call may wait for the brokers before its client is given up for a new one.
+PATIENCE_SECONDS = 30
+# An open transaction holds up the topic's readers, so a dead process's must not last long.
+TRANSACTION_TIMEOUT_MS = 10_000
+_RECORD_OVERHEAD = 500
+_HEADER_OVERHEAD = 150
+
+
+class Checkpoint(NamedTuple):
+    """What a group commits for a partition: where to read next, and Kafka's "metadata"."""
+
+    offset: int
+    note: str = ""
+
+
+Checkpoints = dict[int, Checkpoint]
 
 
 class Record(msgspec.Struct, gc=False):
@@ -24,6 +43,14 @@ class Record(msgspec.Struct, gc=False):
     headers: Headers | None
 
 
+def weight(records: Sequence[Record]) -> int:
+    """Roughly the bytes of memory that these records and their decisions take."""
+    headers = list(chain.from_iterable(filter(None, map(attrgetter("headers"), records))))
+    parts = chain(map(attrgetter("key"), records), map(attrgetter("value"), records), *headers)
+    overhead = _RECORD_OVERHEAD * len(records) + _HEADER_OVERHEAD * len(headers)
+    return overhead + sum(map(len, filter(None, parts)))
+
+
 class TooLarge(Exception):
     """A record was not sent, because of its size."""
 
@@ -32,21 +59,23 @@ class Unanswered(Exception):
     """The brokers did not answer a question. The text says what went wrong."""
 
 
-class Undelivered(FilterdError):
+class Interrupted(FilterdError):
+    """This client cannot go on, but a new one may."""
+
+
+class Undelivered(Interrupted):
     def __init__(self, topic: str | None, error: object) -> None:
-        super().__init__(
-            f"Cannot write to the topic {topic}: {error}. Nothing is lost: the messages that "
-            "have no decision will be read again at the next start."
-        )
+        where = f"the topic {topic}" if topic else "Kafka"
+        super().__init__(f"Cannot write to {where}: {error}")
 
 
 class Member(Protocol):
-    """Hears from the consumer group, only while the client is in `poll` or `close`."""
+    """Hears from the consumer group, only while the reader is in `poll` or `close`."""
 
     def assigned(self, partitions: Collection[int]) -> None: ...
 
-    def revoked(self, partitions: Collection[int]) -> Offsets:
-        """Finish with these partitions, and return what the client must commit."""
+    def revoked(self, partitions: Collection[int]) -> Checkpoints:
+        """Finish with these partitions, and return what the reader must commit."""
 
     def lost(self, partitions: Collection[int]) -> None:
         """These partitions have another owner already, so nothing may be committed for them."""
@@ -54,37 +83,61 @@ class Member(Protocol):
     def commit_failed(self, error: str) -> None: ...
 
 
-class Client(Protocol):
-    """A consumer of the input topic, and a producer."""
+class Reader(Protocol):
+    """A consumer of the input topic."""
+
+    # The client's proof of its place in the group, taken when the group last spoke. Asked for
+    # later, a client that was dropped gives a blank one, which the brokers would not check.
+    membership: Any
 
     def subscribe(self, member: Member) -> None: ...
 
     def poll(self, timeout: float) -> list[Record]:
         """The records at hand. Waits for the first one, never for a full batch."""
 
-    def send(self, topic: str, records: Iterator[Outgoing]) -> None:
-        """Queue records in order. After `TooLarge`, the rest are still in the iterator."""
+    def committed(self, partitions: Collection[int], timeout: float) -> Checkpoints:
+        """The group's checkpoints, once no transaction may change them. May raise `Unanswered`."""
 
-    def flush(self, timeout: float) -> bool:
-        """Whether all that was sent is delivered. Once a delivery has failed, always raises."""
-
-    def commit(self, offsets: Offsets) -> None:
+    def commit(self, checkpoints: Checkpoints) -> None:
         """Start a commit, without waiting. The member hears if it fails."""
 
     def close(self) -> None:
         """Leave the group, which revokes every partition."""
 
 
+class Writer(Protocol):
+    """A producer. After one failure it sends nothing more, so that no record overtakes another."""
+
+    def send(self, topic: str, records: Iterator[Outgoing]) -> None:
+        """Queue records in order. After `TooLarge`, the rest are still in the iterator."""
+
+    def flush(self, timeout: float) -> bool:
+        """Whether all that was sent is delivered. After a failure, always raises `Undelivered`."""
+
+    def begin(self) -> None:
+        """Open a transaction. Raises `Interrupted`."""
+
+    def commit(self, checkpoints: Checkpoints, membership: Any) -> None:
+        """Commit the open transaction, with these in it. Raises `Interrupted`."""
+
+    def close(self) -> None:
+        """Stop at once, without delivering what is queued."""
+
+
 class Cluster(Protocol):
     """Questions for the brokers, over connections of their own. Each may raise `Unanswered`."""
 
-    def topics(self) -> Collection[str]: ...
+    def topics(self) -> dict[str, int]:
+        """How many partitions each topic has."""
 
     def size_limit(self, topic: str) -> int:
         """The largest batch of records that the topic takes, in bytes."""
 
     def committed(self, partitions: Collection[int]) -> Offsets:
         """The group's offsets in the input topic, where it has any."""
+
+    def commit(self, offsets: Offsets) -> None:
+        """Set the offsets of a group that has no members."""
 
     def edges(self, partitions: Collection[int], *, latest: bool) -> Offsets:
         """Where the input topic's partitions end, or else where they begin."""
@@ -93,8 +146,13 @@ class Cluster(Protocol):
 
 
 class Adapter(Protocol):
-    """An adapter's module. Both calls raise FilterdError on a bad option."""
+    """An adapter's package. Each call raises FilterdError on a bad option, or `Unanswered`."""
 
     def open_cluster(self, settings: Settings) -> Cluster: ...
 
-    def open_client(self, settings: Settings, size_limit: int) -> Client: ...
+    def open_reader(self, settings: Settings) -> Reader: ...
+
+    def open_writer(
+        self, settings: Settings, size_limit: int, transactional_id: str | None
+    ) -> Writer:
+        """Aborts any transaction that an earlier writer with this id left open."""

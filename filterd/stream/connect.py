@@ -1,52 +1,96 @@
 """Opening the chosen client, after checking that there is something to work on."""
 
+import uuid
 from contextlib import ExitStack, suppress
 from importlib import import_module
 
 from filterd.errors import FilterdError
 from filterd.settings import Settings
-from filterd.stream.client import Adapter, Client, Cluster, Unanswered
+from filterd.stream.client import Adapter, Cluster, Unanswered
+from filterd.stream.secrets import without_secrets
+from filterd.stream.start import fix_start, forwards
 
 _ADAPTERS = {"confluent-kafka": "confluent", "kafka-python": "kafka_python"}
-_LARGEST_RECORD = 1_000_000
+_ASSUMED_LIMIT = 1_000_000
 # Room for a batch's header, which a broker counts and a client may not.
 _BATCH_OVERHEAD = 128
-_SMALLEST_LIMIT = 1000  # librdkafka accepts none lower
+# librdkafka accepts none beyond these.
+_LOWEST_LIMIT, _HIGHEST_LIMIT = 1000, 10**9
 
 
-def connect(settings: Settings) -> tuple[Client, Cluster]:
+class Connection:
     """Raises FilterdError on a bad option, an unreachable broker or a missing topic."""
-    adapter: Adapter = import_module(f"filterd.stream.{_ADAPTERS[settings.client]}")
-    try:
+
+    def __init__(self, settings: Settings) -> None:
+        if "@" in settings.brokers:
+            # Both clients would print it in every complaint.
+            raise FilterdError("Give brokers as HOST:PORT. A login goes in the client's options.")
+        self._settings = settings
+        self._adapter: Adapter = import_module(f"filterd.stream.{_ADAPTERS[settings.client]}")
+        # The group's generation fences a process that was replaced, so the id need not outlive it.
+        self._id = f"{settings.group}-{uuid.uuid4().hex}" if settings.exactly_once else None
+        try:
+            with ExitStack() as on_error:
+                self.cluster = self._adapter.open_cluster(settings)
+                on_error.callback(self.cluster.close)
+                partitions = _check_topics(self.cluster, settings)
+                self._size_limit = _size_limit(self.cluster, settings)
+                self.open_both()
+                on_error.callback(self.reader.close)
+                on_error.callback(self.writer.close)
+                fix_start(self.cluster, settings, partitions)
+                on_error.pop_all()
+        except Unanswered as error:
+            raise FilterdError(
+                f"Cannot reach Kafka at {settings.brokers}: {without_secrets(str(error), settings)}"
+                ". Check that it is running, --brokers, and any TLS or SASL options."
+            ) from None
+
+    def open_both(self) -> None:
         with ExitStack() as on_error:
-            cluster = adapter.open_cluster(settings)
-            on_error.callback(cluster.close)
-            _check_topics(cluster, settings)
-            client = adapter.open_client(settings, _size_limit(cluster, settings))
+            self.reader = self._adapter.open_reader(self._settings)
+            on_error.callback(self.reader.close)
+            self.open_writer()
             on_error.pop_all()
-    except Unanswered as error:
-        raise FilterdError(
-            f"Cannot reach Kafka at {settings.brokers}: {error}. Check that it is running, "
-            "--brokers, and any TLS or SASL options."
-        ) from None
-    return client, cluster
+
+    def open_writer(self) -> None:
+        self.writer = self._adapter.open_writer(self._settings, self._size_limit, self._id)
 
 
-def _check_topics(cluster: Cluster, settings: Settings) -> None:
+def _check_topics(cluster: Cluster, settings: Settings) -> range:
+    """Returns the input topic's partitions."""
     known = cluster.topics()
-    roles = zip(("input", "output", "dead-letter"), settings.topics, strict=False)
-    if absent := [f"{role} topic {topic}" for role, topic in roles if topic not in known]:
+    roles = {
+        settings.input_topic: "input",
+        settings.output_topic: "output",
+        settings.dead_letter_topic: "dead-letter",
+        settings.passed_topic: "passed",
+        settings.blocked_topic: "blocked",
+    }
+    if absent := [f"{roles[name]} topic {name}" for name in settings.topics if name not in known]:
         raise FilterdError(
             f"Kafka at {settings.brokers} has no {' and no '.join(absent)}, or none that this "
             "user may see. filterd does not create topics."
         )
+    return range(known[settings.input_topic])
 
 
 def _size_limit(cluster: Cluster, settings: Settings) -> int:
-    """A record that the client refuses can be cut down; one that a broker refuses stops us."""
-    limit = _LARGEST_RECORD
-    for topic in settings.topics[1:]:
+    """A record that the client refuses can be cut down; one that a broker refuses holds us up."""
+    limits = {}
+    for topic in settings.topics:
         # Asking takes a permission that the daemon can do without.
         with suppress(Unanswered):
-            limit = min(limit, cluster.size_limit(topic) - _BATCH_OVERHEAD)
-    return max(limit, _SMALLEST_LIMIT)
+            limits[topic] = cluster.size_limit(topic)
+    largest_input = limits.pop(settings.input_topic, 0)
+    for topic, limit in limits.items():
+        if limit < largest_input and forwards(settings):
+            raise FilterdError(
+                f"{settings.input_topic} takes records that are too large to forward. Raise "
+                f"max.message.bytes of {topic} from {limit} to {largest_input}."
+            )
+    smallest = min(
+        limits[topic] - _BATCH_OVERHEAD if topic in limits else _ASSUMED_LIMIT
+        for topic in settings.topics[1:]
+    )
+    return min(max(smallest, _LOWEST_LIMIT), _HIGHEST_LIMIT)

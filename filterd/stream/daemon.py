@@ -1,36 +1,35 @@
-"""The daemon's life: start, run the loop and its watcher, stop in time."""
+"""The daemon's life: start, run the loop and its watcher, start over, stop in time."""
 
-import gc
 import logging
-import time
-from concurrent.futures import Future, wait
-from threading import Event, Thread
-
-from prometheus_client import CollectorRegistry, ProcessCollector
+from concurrent.futures import wait
+from threading import Event
 
 from filterd.errors import FilterdError
-from filterd.policy.message import Message
-from filterd.policy.policy import Policy
+from filterd.policy.service import Service
 from filterd.settings import Settings
-from filterd.stream.connect import connect
+from filterd.stream.background import in_background
+from filterd.stream.client import Interrupted
+from filterd.stream.connect import Connection
+from filterd.stream.delivery import AtLeastOnce, ExactlyOnce
 from filterd.stream.health import Health
-from filterd.stream.lag import watch_lag
 from filterd.stream.loop import Loop
 from filterd.stream.metrics import StreamMetrics
+from filterd.stream.progress import Progress
+from filterd.stream.recovery import Recovery
+from filterd.stream.watcher import Watcher
 
 log = logging.getLogger(__name__)
 
 
 class Daemon:
-    def __init__(self, settings: Settings, policy: Policy) -> None:
+    def __init__(self, settings: Settings, service: Service) -> None:
         self._settings = settings
-        self._policy = policy
+        self._service = service
         self.health = Health()
-        self.registry = CollectorRegistry()
-        ProcessCollector(registry=self.registry)
-        self._metrics = StreamMetrics(self.registry)
-        self._metrics.decisions.use_model(policy.model.id)
+        self._progress = Progress()
+        self._metrics = StreamMetrics(service.registry)
         self._metrics.ready.set_function(lambda: self.health.why_unready() is None)
+        self._recovery = Recovery(self.health, self._metrics)
 
     def stop(self) -> None:
         """Ask `run` to return. Safe in a signal handler."""
@@ -40,8 +39,7 @@ class Daemon:
         """Work until stopped. Raises FilterdError when it cannot start, go on, or stop in time."""
         # A client's call can hold its thread, and with it any signal, for as long as Kafka is
         # away. So the work has a thread of its own, and this one keeps the deadline.
-        work: Future[None] = Future()
-        Thread(target=self._work_into, args=[work], name="loop", daemon=True).start()
+        work = in_background(self._work, "loop")
         while not (self.health.stopping or work.done()):
             wait([work], 0.1)
         if not wait([work], self._settings.stop_timeout).done:
@@ -52,38 +50,37 @@ class Daemon:
         work.result()
         log.info("Stopped.")
 
-    def _work_into(self, outcome: Future[None]) -> None:
-        try:
-            self._work()
-        except BaseException as error:
-            outcome.set_exception(error)
-        else:
-            outcome.set_result(None)
-
     def _work(self) -> None:
-        client, cluster = connect(self._settings)
+        kafka = Connection(self._settings)
         log.info("Connected to %s with %s.", self._settings.brokers, self._settings.client)
-        self._warm_up()
-        loop = Loop(client, self._policy, self._settings, self._metrics, self.health)
+        self._service.warm_up()
         self.health.heard_from_brokers()
         finished = Event()
-        watcher = Thread(
-            target=watch_lag,
-            args=[cluster, lambda: loop.assignment, self._metrics, self.health, finished],
-            name="lag",
-            daemon=True,
-        )
-        watcher.start()
+        watcher = Watcher(kafka.cluster, self._progress, self._metrics, self.health)
+        watching = in_background(lambda: watcher.run(finished), "watcher")
         try:
-            loop.run()
+            while trouble := self._run_loop(kafka):
+                self._recovery.reopen(trouble, kafka.open_both)
         finally:
             finished.set()
-            watcher.join(1)
+            wait([watching], 1)
 
-    def _warm_up(self) -> None:
-        log.info("Loading the scorer. The first run after an install compiles it.")
-        began = time.monotonic()
-        self._policy.decide_now([Message("warm up 预热")])
-        log.info("Model %s is ready after %.1f s.", self._policy.model.id, time.monotonic() - began)
-        # A full collection would walk all that numba has imported, and hold up a batch meanwhile.
-        gc.freeze()
+    def _run_loop(self, kafka: Connection) -> Interrupted | None:
+        """Uses up the reader and the writer. Returns the trouble, if new ones may do better."""
+        guarantee = ExactlyOnce if self._settings.exactly_once else AtLeastOnce
+        delivery = guarantee(kafka, self.health, self._recovery)
+        try:
+            Loop(
+                kafka.reader,
+                delivery,
+                self._service,
+                self._settings,
+                self._progress,
+                self._metrics,
+                self.health,
+            ).run()
+        except Interrupted as trouble:
+            return trouble
+        finally:
+            kafka.writer.close()
+        return None

@@ -11,7 +11,7 @@ from confluent_kafka import OFFSET_BEGINNING, Consumer, Producer, TopicPartition
 
 from filterd.errors import FilterdError
 from filterd.policy.decision import Decision
-from filterd.policy.policy import Policy
+from filterd.policy.service import Service
 from filterd.settings import Settings
 from filterd.stream.daemon import Daemon
 from filterd.stream.embedded import EmbeddedBroker
@@ -75,13 +75,13 @@ class Gateway:
 
 
 @contextmanager
-def running_demo(policy: Policy) -> Iterator[Gateway]:
+def running_demo() -> Iterator[Gateway]:
     with ExitStack() as stack:
         broker = stack.enter_context(closing(EmbeddedBroker()))
         settings = Settings(brokers=broker.address, consumer=_SHORT_WAIT)
         for topic in settings.topics:
             broker.create_topic(topic)
-        daemon = Daemon(settings, policy)
+        daemon = Daemon(settings, stack.enter_context(Service(settings)))
         running = stack.enter_context(ThreadPoolExecutor(1)).submit(daemon.run)
         stack.callback(daemon.stop)
         while daemon.health.why_unready() and not running.done():

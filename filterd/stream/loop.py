@@ -8,75 +8,97 @@ from typing import cast
 
 from filterd.policy.decoding import Decoder
 from filterd.policy.message import Message, Unreadable
-from filterd.policy.policy import Policy
+from filterd.policy.service import Service
 from filterd.settings import Settings
-from filterd.stream.client import Client, Offsets, Record
+from filterd.stream.client import (
+    PATIENCE_SECONDS,
+    Checkpoints,
+    Interrupted,
+    Reader,
+    Record,
+    Unanswered,
+    weight,
+)
+from filterd.stream.delivery import Delivery
 from filterd.stream.health import Health
 from filterd.stream.logs import Seldom
 from filterd.stream.metrics import StreamMetrics
+from filterd.stream.order import KeyOrder
+from filterd.stream.progress import LONGEST_NOTE, Progress
 from filterd.stream.publisher import Publisher, position
 
 log = logging.getLogger(__name__)
 
 _POLL_SECONDS = 0.1
-# A commit waits for delivery, so these bound both the memory in use and what a crash repeats.
-_COMMIT_SECONDS = 1.0
-_COMMIT_RECORDS = 50_000
+# The most that may wait for delivery, and again for the policy: some 25,000 ordinary messages.
+_MOST_BYTES = 16 * 2**20
 
 
 class Loop:
-    """Also the consumer group's `Member`."""
+    """Lives as long as its reader. It is also the consumer group's `Member`."""
 
     def __init__(
         self,
-        client: Client,
-        policy: Policy,
+        reader: Reader,
+        delivery: Delivery,
+        service: Service,
         settings: Settings,
+        progress: Progress,
         metrics: StreamMetrics,
         health: Health,
     ) -> None:
-        self._client = client
-        self._policy = policy
-        self._topic = settings.input_topic
+        self._reader = reader
+        self._delivery = delivery
+        self._service = service
+        self._settings = settings
+        self._progress = progress
         self._metrics = metrics
         self._health = health
         self._decoder = Decoder(settings.format, settings.fields)
-        self._publisher = Publisher(client, settings, metrics)
-        self.assignment: frozenset[int] = frozenset()
-        # Every record before these offsets is skipped, published, or held by the policy.
-        self._handled: Offsets = {}
-        self._last_commit: Offsets = {}
+        self._order = KeyOrder()
+        self._publisher = Publisher(delivery, settings, metrics)
+        self._last_commit: Checkpoints = {}
         self._commit_due = 0.0
-        self._since_commit = 0
+        self._uncommitted_bytes = 0
         self._seldom = Seldom()
         self._failure: BaseException | None = None
 
     def run(self) -> None:
         """Work until `health.stopping`, then deliver and commit all that was read."""
         try:
-            self._client.subscribe(self)
+            self._reader.subscribe(self)
             while not self._health.stopping:
-                records = self._poll()
+                records = self._progress.advance(self._poll())
                 self._decide(self._without_tombstones(records), time.time())
-                self._handled.update({record.partition: record.offset + 1 for record in records})
-                self._since_commit += len(records)
-                if self._since_commit >= _COMMIT_RECORDS or time.monotonic() >= self._commit_due:
+                self._uncommitted_bytes += weight(records)
+                if self._uncommitted_bytes >= _MOST_BYTES or time.monotonic() >= self._commit_due:
                     self._commit()
         except BaseException as failure:
-            self._fail(failure)
+            self._failure = self._failure or failure
         # Closing revokes the partitions, which makes the last commit.
-        self._client.close()
+        self._reader.close()
+        self._health.in_group = False
         if self._failure:
+            self._abandon(self._progress.assignment)
             raise self._failure
 
     def _poll(self) -> list[Record]:
-        records = self._client.poll(_POLL_SECONDS)
+        until_commit = self._commit_due - time.monotonic() if self._uncommitted_bytes else math.inf
+        records = self._reader.poll(max(min(_POLL_SECONDS, until_commit), 0))
         self._health.polled()
         if self._failure:
             raise self._failure
         # A poll that saw a rebalance can return records that now belong to another process.
-        assignment = self.assignment
-        return [record for record in records if record.partition in assignment]
+        assignment = self._progress.assignment
+        records = [record for record in records if record.partition in assignment]
+        if partitions := self._progress.unresumed:
+            try:
+                patience = PATIENCE_SECONDS if records else 1
+                self._progress.resume(self._reader.committed(partitions, patience))
+            except Unanswered as error:
+                if records:
+                    raise Interrupted(f"Cannot read the group's offsets: {error}") from None
+        return records
 
     def _without_tombstones(self, records: list[Record]) -> list[Record]:
         kept = [record for record in records if record.value is not None]
@@ -85,12 +107,13 @@ class Loop:
         return kept
 
     def _decode(self, records: list[Record]) -> list[Message]:
+        topic = self._settings.input_topic
         messages = self._decoder.decode(cast("list[bytes]", [record.value for record in records]))
         for message, record in zip(messages, records, strict=True):
             if message.id is None:
-                message.id = position(self._topic, record)
+                message.id = position(topic, record)
             if type(message) is Unreadable:
-                message.position = position(self._topic, record)
+                message.position = position(topic, record)
                 # Asked here because even a line that is then filtered costs more than a decision.
                 if self._seldom.allows(Unreadable):
                     log.warning("Unreadable record at %s: %s.", message.position, message.cause)
@@ -98,63 +121,74 @@ class Loop:
 
     def _decide(self, records: list[Record], now: float) -> None:
         began = time.perf_counter()
-        decided, decisions = self._policy.decide(self._decode(records), records, now)
+        policy = self._service.policy
+        decided, decisions = policy.decide(self._decode(records), records, now)
+        if decisions and (decided != records or self._order or policy.held()):
+            decided, decisions = self._order.release(decided, decisions, policy.held())
         if decisions:
             self._publisher.publish(decided, decisions)
-            self._metrics.count(decided, decisions, time.perf_counter() - began)
+            self._service.count(decisions)
+            self._metrics.count(decided, time.perf_counter() - began)
 
-    def _delivered(self) -> Offsets:
-        """Wait for delivery, and return the offsets that are then safe to commit."""
-        while not self._client.flush(1.0):
-            self._health.awaited_delivery()
-            log.warning("Waiting for Kafka to take the decisions.")
-        offsets = dict(self._handled)
-        for record in self._policy.held():
-            if record.partition in offsets:
-                offsets[record.partition] = min(offsets[record.partition], record.offset)
-        return offsets
+    def _checkpoints(self) -> Checkpoints:
+        undecided = [*self._service.policy.held(), *self._order.waiting()]
+        checkpoints = self._progress.checkpoints(undecided)
+        longest = max((len(each.note) for each in checkpoints.values()), default=0)
+        if weight(undecided) > _MOST_BYTES or (
+            longest > LONGEST_NOTE and self._settings.exactly_once
+        ):
+            self._decide([], math.inf)
+            return self._progress.checkpoints([])
+        return checkpoints
 
     def _commit(self) -> None:
-        offsets = self._delivered()
-        if offsets and offsets != self._last_commit:
-            self._last_commit = offsets
-            self._client.commit(offsets)
-        self._since_commit = 0
-        self._commit_due = time.monotonic() + _COMMIT_SECONDS
-
-    def _fail(self, failure: BaseException) -> None:
-        # It is no longer known which decisions went out, so nothing more may be committed.
-        self._failure = self._failure or failure
-        self._handled.clear()
+        checkpoints = self._checkpoints()
+        if checkpoints != self._last_commit:
+            self._last_commit = checkpoints
+            if left := self._delivery.settle(checkpoints):
+                self._reader.commit(left)
+            self._commit_due = time.monotonic() + self._delivery.commit_seconds
+        else:
+            self._commit_due = time.monotonic() + min(self._delivery.commit_seconds, _POLL_SECONDS)
+        self._uncommitted_bytes = 0
 
     def assigned(self, partitions: Collection[int]) -> None:
-        self.assignment = self.assignment.union(partitions)
+        self._progress.assign(partitions)
         self._health.in_group = True
-        log.info("Reading %s, partitions %s.", self._topic, sorted(self.assignment))
+        topic = self._settings.input_topic
+        log.info("Reading %s, partitions %s.", topic, sorted(self._progress.assignment))
 
-    def revoked(self, partitions: Collection[int]) -> Offsets:
-        offsets = {}
+    def revoked(self, partitions: Collection[int]) -> Checkpoints:
+        left = {}
+        # After a failure it is not known which decisions went out, so nothing may be committed.
         if not self._failure:
             try:
                 self._decide([], math.inf)
-                offsets = self._delivered()
+                left = self._delivery.settle(self._checkpoints())
             # The client would swallow or rewrap it. `run` raises it when the client returns.
             except Exception as failure:
-                self._fail(failure)
-        self._forget(partitions)
-        return offsets
+                self._failure = failure
+        self._progress.forget(partitions)
+        self._last_commit = {}
+        return left
 
     def lost(self, partitions: Collection[int]) -> None:
-        log.warning("Dropped from the consumer group. Some decisions may be repeated.")
+        log.warning("Dropped from the consumer group. Joining it again.")
         self._health.in_group = False
-        self._forget(partitions)
+        try:
+            self._abandon(partitions)
+            self._delivery.disown()
+        except Exception as failure:
+            self._failure = self._failure or failure
 
     def commit_failed(self, error: str) -> None:
         self._last_commit = {}
         self._metrics.failed_commits.inc()
         log.warning("A commit failed, so some decisions may be repeated: %s", error)
 
-    def _forget(self, partitions: Collection[int]) -> None:
-        self.assignment = self.assignment.difference(partitions)
-        for partition in partitions:
-            self._handled.pop(partition, None)
+    def _abandon(self, partitions: Collection[int]) -> None:
+        """Drop what is held. The partitions' next owner will read it again."""
+        self._progress.forget(partitions)
+        self._last_commit = {}
+        self._order = KeyOrder()
+        self._service.policy.decide([], [], math.inf)

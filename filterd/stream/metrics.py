@@ -6,14 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram
 
-from filterd.policy.decision import Decision
-from filterd.policy.metrics import BatchHistogram, DecisionMetrics
+from filterd.policy.metrics import BatchHistogram
 from filterd.stream.client import Record
 
 
 class StreamMetrics:
     def __init__(self, registry: CollectorRegistry) -> None:
-        self.decisions = DecisionMetrics(registry)
         self.tombstones = Counter(
             "filterd_tombstones", "Records with no value, skipped.", registry=registry
         )
@@ -25,6 +23,21 @@ class StreamMetrics:
         )
         self.failed_commits = Counter(
             "filterd_failed_commits", "Offset commits that failed.", registry=registry
+        )
+        self.unforwarded = Counter(
+            "filterd_unforwarded_records",
+            "Records too large for the passed or blocked topic.",
+            registry=registry,
+        )
+        self.expired = Counter(
+            "filterd_expired_records",
+            "Offsets that retention removed before they were read.",
+            registry=registry,
+        )
+        self.retries = Counter(
+            "filterd_retries",
+            "Times that a refused write or a failed transaction was tried again.",
+            registry=registry,
         )
         self.lag = Gauge(
             "filterd_consumer_lag",
@@ -46,10 +59,7 @@ class StreamMetrics:
             registry,
         )
 
-    def count(
-        self, records: Sequence[Record], decisions: Sequence[Decision], seconds: float
-    ) -> None:
-        self.decisions.count(decisions)
+    def count(self, records: Sequence[Record], seconds: float) -> None:
         self._batch_seconds.observe(seconds)
         stamps = np.array([record.timestamp for record in records], dtype=np.float64)
         # A producer's clock may be ahead of ours.

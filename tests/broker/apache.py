@@ -121,6 +121,16 @@ class ApacheKafka:
         for node in self.nodes:
             node.kill()
 
+    def login(self, client_name, password=PASSWORD):
+        """The daemon's settings for the secure listener."""
+        if client_name == "kafka-python":
+            names = ["ssl_cafile", "sasl_plain_username", "sasl_plain_password"]
+        else:
+            names = ["ssl_ca_location", "sasl_username", "sasl_password"]
+        options = dict(zip(names, [str(self.certificate), USER, password], strict=True))
+        options |= {"security_protocol": "SASL_SSL", "sasl_mechanism": "SCRAM-SHA-256"}
+        return {"brokers": self.secure_address, "kafka": options}
+
     def _make_certificate(self):
         store = [
             "-keystore",
@@ -165,6 +175,11 @@ class ApacheKafka:
             "transaction.state.log.replication.factor": copies,
             "transaction.state.log.min.isr": copies // 2 + 1,
             "transaction.state.log.num.partitions": 1,
+            "transaction.abort.timed.out.transaction.cleanup.interval.ms": 1000,
+            # Permissions apply on the secure listener alone, and only to topics that have some.
+            "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
+            "allow.everyone.if.no.acl.found": "true",
+            "super.users": "User:ANONYMOUS",
             "group.initial.rebalance.delay.ms": 0,
             "group.min.session.timeout.ms": 1000,
             # A killed node can register again only when its old session has run out.

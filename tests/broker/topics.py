@@ -3,14 +3,26 @@
 import json
 import time
 import uuid
-from contextlib import closing
+from contextlib import closing, contextmanager
 from typing import Any, NamedTuple
 
-from confluent_kafka import Consumer, KafkaException, Producer, TopicPartition
-from confluent_kafka.admin import AdminClient, NewPartitions, NewTopic
+from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, Producer, TopicPartition
+from confluent_kafka.admin import (
+    AclBinding,
+    AclBindingFilter,
+    AclOperation,
+    AclPermissionType,
+    AdminClient,
+    NewPartitions,
+    NewTopic,
+    ResourcePatternType,
+    ResourceType,
+)
 
 from filterd.settings import Settings
+from tests.broker.apache import USER
 
+ROLES = ("input", "output", "dead", "passed", "blocked")
 PARTITIONS = 4  # the embedded broker's fixed number
 
 
@@ -29,33 +41,64 @@ def eventually(check, seconds=60):
     return result
 
 
+def _await(futures):
+    for future in futures.values():
+        future.result()
+
+
 class Topics:
     def __init__(self, broker, client_name, **configs):
-        """`configs` holds Kafka's topic configuration, under `input`, `output` or `dead`."""
+        """`configs` holds Kafka's topic configuration, under the names in ROLES."""
         self.broker = broker
         self.client_name = client_name
         self.group = f"test-{uuid.uuid4().hex[:8]}"
         self._connection = {"bootstrap.servers": broker.address, "log_level": 0}
-        self.input, self.output, self.dead = (
-            self._create(f"{self.group}-{role}", configs.get(role, {}))
-            for role in ("input", "output", "dead")
-        )
+        self.partitions = PARTITIONS
+        names = [f"{self.group}-{role}" for role in ROLES]
+        self.input, self.output, self.dead, self.passed, self.blocked = names
+        if broker.embedded:
+            for name in names:
+                broker.embedded.create_topic(name)
+            return
+        admin = self.admin()
+        wanted = [
+            NewTopic(name, PARTITIONS, config=configs.get(role, {}))
+            for name, role in zip(names, ROLES, strict=True)
+        ]
+        _await(admin.create_topics(wanted))
+        eventually(lambda: set(names) <= set(admin.list_topics(timeout=30).topics))
 
-    def _create(self, name, config):
-        if self.broker.embedded:
-            self.broker.embedded.create_topic(name)
-            return name
-        admin = AdminClient(self._connection)
-        admin.create_topics([NewTopic(name, PARTITIONS, config=config)])[name].result()
-        eventually(lambda: name in admin.list_topics(timeout=30).topics)
-        return name
+    def admin(self):
+        return AdminClient(self._connection)
 
     def add_partitions(self, count):
-        admin, total = AdminClient(self._connection), PARTITIONS + count
-        admin.create_partitions([NewPartitions(self.input, total)])[self.input].result()
+        admin, total = self.admin(), self.partitions + count
+        _await(admin.create_partitions([NewPartitions(self.input, total)]))
         eventually(
             lambda: len(admin.list_topics(timeout=30).topics[self.input].partitions) == total
         )
+        self.partitions = total
+
+    @contextmanager
+    def refusing_writes(self, topic):
+        """Take away the logged-in user's permission to write to a topic."""
+        admin = self.admin()
+        subject = (ResourceType.TOPIC, topic, ResourcePatternType.LITERAL, f"User:{USER}", "*")
+        denial = (*subject, AclOperation.WRITE, AclPermissionType.DENY)
+        _await(admin.create_acls([AclBinding(*subject, AclOperation.ALL, AclPermissionType.ALLOW)]))
+        _await(admin.create_acls([AclBinding(*denial)]))
+        try:
+            yield
+        finally:
+            _await(admin.delete_acls([AclBindingFilter(*denial)]))
+
+    def expire(self, partition, before):
+        """Do to the input topic what retention does."""
+        admin = self.admin()
+        _await(admin.delete_records([TopicPartition(self.input, partition, before)]))
+
+    def forwarding(self):
+        return {"passed_topic": self.passed, "blocked_topic": self.blocked}
 
     def table(self, **changes):
         """The daemon's settings for these topics, as a TOML file would hold them."""
@@ -102,25 +145,32 @@ class Topics:
 
     def _consumer(self):
         options = {"group.id": self.group, "enable.auto.commit": False, "fetch.wait.max.ms": 20}
+        options |= {"enable.partition.eof": True, "fetch.queue.backoff.ms": 5}
         return closing(Consumer({**self._connection, **options}))
 
-    def read(self, topic, at_least=0):
-        """Every record in the topic, once it has this many."""
-        partitions = [TopicPartition(topic, number, 0) for number in range(PARTITIONS)]
+    def scan(self, topic):
+        """The committed records that the topic has now."""
         with self._consumer() as consumer:
+            consumer.assign([TopicPartition(topic, n, OFFSET_BEGINNING) for n in range(PARTITIONS)])
+            unfinished, heard = set(range(PARTITIONS)), time.monotonic()
+            while unfinished:
+                assert time.monotonic() - heard < 60, f"{topic} cannot be read"
+                for record in consumer.consume(50_000, 0.02):
+                    heard = time.monotonic()
+                    if not record.error():
+                        yield record
+                    elif record.error().code() == KafkaError._PARTITION_EOF:
+                        unfinished.discard(record.partition())
 
-            def size():
-                try:
-                    return sum(consumer.get_watermark_offsets(p, 30)[1] for p in partitions)
-                except KafkaException:  # a leader is being elected
-                    return -1
+    def read(self, topic, at_least=0):
+        """Every committed record in the topic, once it has this many."""
+        records = []
 
-            eventually(lambda: size() >= at_least)
-            records, total = [], size()
-            consumer.assign(partitions)
-            eventually(
-                lambda: records.extend(consumer.consume(50_000, 0.05)) or len(records) >= total
-            )
+        def enough():
+            records[:] = self.scan(topic)
+            return len(records) >= at_least
+
+        eventually(enough)
         return records
 
     def decisions(self, at_least=0):
@@ -128,6 +178,6 @@ class Topics:
 
     def committed(self):
         """How many records of the input topic the group has committed."""
-        partitions = [TopicPartition(self.input, number) for number in range(PARTITIONS)]
+        partitions = [TopicPartition(self.input, number) for number in range(self.partitions)]
         with self._consumer() as consumer:
             return sum(max(each.offset, 0) for each in consumer.committed(partitions, 30))

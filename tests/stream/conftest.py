@@ -1,13 +1,11 @@
-import json
-import re
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from unittest.mock import patch
 
 import pytest
 
 from filterd.policy.policy import Policy
+from filterd.policy.service import Service
 from filterd.stream.daemon import Daemon
 from tests.broker.fixtures import (  # noqa: F401
     apache_kafka,
@@ -17,15 +15,22 @@ from tests.broker.fixtures import (  # noqa: F401
     real_broker,
     topics,
 )
+from tests.broker.process import Process
 from tests.broker.topics import eventually
 from tests.policy.stated_model import StatedModel
+
+
+def service_with(policy, settings):
+    with patch.object(Policy, "from_settings", return_value=policy):
+        return Service(settings)
 
 
 class Running:
     """A daemon in a thread of the test's own process."""
 
     def __init__(self, settings, policy, pool):
-        self.daemon = Daemon(settings, policy)
+        self.service = service_with(policy, settings)
+        self.daemon = Daemon(settings, self.service)
         self.outcome = pool.submit(self.daemon.run)
 
     def ready(self):
@@ -41,7 +46,9 @@ class Running:
         self.outcome.result()
 
     def metric(self, name, **labels):
-        return self.daemon.registry.get_sample_value(name, labels)
+        if self.outcome.done():
+            self.outcome.result()
+        return self.service.registry.get_sample_value(name, labels)
 
 
 @pytest.fixture
@@ -56,29 +63,6 @@ def start():
         yield start
         for running in started:
             running.daemon.stop()
-
-
-class Process(subprocess.Popen):
-    """`filterd run`, as an operator starts it."""
-
-    def __init__(self, stem, table, flags, **options):
-        config, self._log = stem.with_suffix(".toml"), stem.with_suffix(".log")
-        lines = []
-        for key, value in table.items():
-            members = value.items() if isinstance(value, dict) else [(None, value)]
-            lines += [f"{key}{f'.{name}' if name else ''} = {json.dumps(v)}" for name, v in members]
-        config.write_text("\n".join(lines))
-        command = [sys.executable, "-m", "filterd", "run", "--config", config, *flags]
-        with self._log.open("wb") as log:
-            super().__init__(command, stdout=log, stderr=log, **options)
-
-    @property
-    def log(self):
-        return self._log.read_text(encoding="utf-8")
-
-    @property
-    def url(self):
-        return eventually(lambda: re.search(r"http://\S+(?=\n)", self.log))[0]
 
 
 @pytest.fixture

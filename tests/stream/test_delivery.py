@@ -1,15 +1,25 @@
 """No offset is committed before its decision is delivered, with each client."""
 
-import math
+import json
+import random
+import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
+from unittest.mock import Mock
 
 import pytest
 
 from filterd.errors import FilterdError
 from filterd.policy.policy import Policy
+from tests.broker.apache import PASSWORD
 from tests.broker.topics import PARTITIONS, Broker, Topics, eventually
 from tests.policy.stated_model import StatedModel
+from tests.stream.holding import HoldingPolicy
+
+both_guarantees = pytest.mark.parametrize(
+    "exactly_once", [False, True], ids=["at least once", "exactly once"]
+)
 
 
 def messages(numbers):
@@ -18,25 +28,6 @@ def messages(numbers):
 
 def ids(topics, at_least=0):
     return sorted(decision["id"] for decision in topics.decisions(at_least))
-
-
-class HoldingPolicy(Policy):
-    """Holds the message "wait" back until it is told to let go."""
-
-    def __init__(self):
-        super().__init__(StatedModel())
-        self.waiting = []
-        self.let_go = False
-
-    def decide(self, messages, origins, now):
-        pairs = [*self.waiting, *zip(messages, origins, strict=True)]
-        keep = not (self.let_go or now == math.inf)
-        self.waiting = [pair for pair in pairs if keep and pair[0].text == "wait"]
-        ready = [pair for pair in pairs if pair not in self.waiting]
-        return super().decide([pair[0] for pair in ready], [pair[1] for pair in ready], now)
-
-    def held(self):
-        return [origin for _, origin in self.waiting]
 
 
 def test_a_restart_goes_on_where_a_clean_stop_left_off(topics, start):
@@ -65,7 +56,10 @@ def test_commits_stop_at_the_oldest_undecided_record(topics, start, release):
     assert ids(topics) == [0, 1, 2, 3, 4]
 
 
-def test_daemons_that_join_and_leave_neither_lose_nor_repeat(real_broker, topics, start):
+@both_guarantees
+def test_daemons_that_join_and_leave_neither_lose_nor_repeat(
+    real_broker, topics, start, exactly_once
+):
     enough = Event()
 
     def feed():
@@ -83,9 +77,9 @@ def test_daemons_that_join_and_leave_neither_lose_nor_repeat(real_broker, topics
     with ThreadPoolExecutor(1) as pool:
         feeding = pool.submit(feed)
         try:
-            first = start(topics.settings())
+            first = start(topics.settings(exactly_once=exactly_once))
             eventually(decides(first))
-            second = start(topics.settings())
+            second = start(topics.settings(exactly_once=exactly_once))
             eventually(decides(second))
             first.stop()
             eventually(decides(second))
@@ -112,13 +106,100 @@ def test_added_partitions_are_read(real_broker, topics, start, monkeypatch):
     assert ids(topics) == list(range(PARTITIONS + 2))
 
 
-def test_a_refused_decision_stops_it_with_nothing_committed(real_broker, client_name, start):
+@both_guarantees
+def test_a_refused_write_is_tried_until_it_works_and_repeats_nothing_else(
+    apache_kafka, client_name, start, exactly_once, caplog
+):
+    topics = Topics(Broker(apache_kafka.address), client_name)
+    login = apache_kafka.login(client_name)
+    running = start(topics.settings(exactly_once=exactly_once, **topics.forwarding(), **login))
+    running.ready()
+    with topics.refusing_writes(topics.passed):
+        topics.send(*messages(range(500)), key="k", headers=[("trace", b"t")])
+        eventually(lambda: running.metric("filterd_retries_total") >= 3)
+        assert running.daemon.health.why_unready() == "decisions are not being delivered"
+        assert running.daemon.health.why_dead() is None
+        assert topics.committed() == 0
+    eventually(lambda: topics.committed() == 500)
+    running.ready().stop()
+    passed = topics.read(topics.passed)
+    assert [json.loads(record.value())["id"] for record in passed] == list(range(500))
+    assert all(record.headers() == [("trace", b"t")] for record in passed)
+    copies = Counter(ids(topics))
+    assert sorted(copies) == list(range(500))
+    # What was under way is sent again once, and not at every try.
+    assert max(copies.values()) <= (1 if exactly_once else 2)
+    assert topics.passed in caplog.text
+    assert PASSWORD not in caplog.text
+
+
+def test_a_stop_during_a_refusal_says_why_and_commits_nothing(real_broker, client_name, start):
     # A compacted topic refuses a record that has no key.
     topics = Topics(real_broker, client_name, output={"cleanup.policy": "compact"})
     topics.send({"text": "hi"})
+    running = start(topics.settings())
+    eventually(lambda: running.metric("filterd_retries_total"))
     with pytest.raises(FilterdError, match=f"Cannot write to the topic {topics.output}"):
-        start(topics.settings()).outcome.result(60)
+        running.stop()
     assert topics.committed() == 0
+
+
+def test_a_fenced_producer_is_replaced(real_broker, topics, start, monkeypatch):
+    monkeypatch.setattr("filterd.stream.connect.uuid", Mock(uuid4=lambda: Mock(hex="known")))
+    running = start(topics.settings(exactly_once=True)).ready()
+    topics.producer(**{"transactional.id": f"{topics.group}-known"}).init_transactions(60)
+    topics.send(*messages(range(100)))
+    assert ids(topics, 100) == list(range(100))
+    assert running.metric("filterd_retries_total") >= 1
+
+
+@both_guarantees
+def test_a_crash_while_one_is_held_repeats_nothing_and_keeps_its_key_s_order(
+    real_broker, topics, start, exactly_once
+):
+    for number, (key, text) in enumerate([("a", "wait"), ("b", "hi"), ("a", "hi"), ("c", "hi")]):
+        topics.send({"id": number, "text": text}, key=key, partition=0)
+    settings = topics.settings(exactly_once=exactly_once)
+    # The second crash shows that a checkpoint which was resumed from is passed on whole.
+    for marker in (4, 5):
+        policy = HoldingPolicy()
+        running = start(settings, policy)
+        topics.send({"id": marker, "text": "hi"}, partition=1)
+        eventually(lambda marker=marker: topics.committed() == marker - 3)
+        topics.decisions(marker - 1)
+        time.sleep(0 if exactly_once else 1.2)
+        policy.crash = True
+        with pytest.raises(SystemError):
+            running.outcome.result(60)
+    assert ids(topics) == [1, 3, 4, 5]
+    start(settings)
+    eventually(lambda: topics.committed() == 6)
+    assert ids(topics) == list(range(6))
+    of_a = [record for record in topics.read(topics.output) if record.key() == b"a"]
+    assert [json.loads(record.value())["id"] for record in of_a] == [0, 2]
+
+
+def test_more_held_than_a_checkpoint_can_list_are_released(real_broker, topics, start):
+    texts = random.Random(0).choices(["wait", "hi", "hi", "hi"], k=24_000)
+    topics.send(*({"id": n, "text": text} for n, text in enumerate(texts)), partition=0, key=None)
+    running = start(topics.settings(exactly_once=True), HoldingPolicy())
+    eventually(lambda: topics.committed() > 5000)
+    running.stop()
+    assert ids(topics) == list(range(topics.committed()))
+    assert running.metric("filterd_retries_total") == 0
+
+
+@pytest.mark.parametrize(("removed", "left"), [(7, [7, 8, 9]), (10, [])])
+def test_what_retention_removed_unread_is_counted(real_broker, topics, start, removed, left):
+    topics.send(*messages(range(2)), partition=0)
+    running = start(topics.settings())
+    topics.decisions(2)
+    running.stop()
+    topics.send(*messages(range(2, 10)), partition=0)
+    topics.expire(0, before=removed)
+    running = start(topics.settings())
+    assert eventually(lambda: running.metric("filterd_expired_records_total")) == removed - 2
+    assert ids(topics, 2 + len(left)) == [0, 1, *left]
 
 
 def test_a_fault_in_deciding_commits_nothing_of_its_batch(topics, start):

@@ -6,9 +6,10 @@ import pytest
 from kafka import KafkaProducer
 from kafka.partitioner.default import murmur2
 
-from filterd.errors import FilterdError
 from filterd.settings import Fields
 from tests.broker.topics import PARTITIONS, Topics, eventually
+
+ROOMY = {"max.message.bytes": str(2**21)}
 
 
 def test_a_decision_has_its_message_s_key_and_headers_and_never_its_text(topics, start):
@@ -78,21 +79,17 @@ def test_a_header_name_that_is_not_utf_8_loses_no_message(real_broker, topics, s
     with KafkaProducer(bootstrap_servers=real_broker.address) as producer:
         for key, name in [(b"1", NotUtf8("x")), (b"2", "good")]:
             producer.send(topics.input, b'{"text":"hi"}', key, [(name, b"v")], partition=0).get(30)
-    running = start(topics.settings())
-    if topics.client_name == "kafka-python":
-        with pytest.raises(FilterdError, match="--client confluent-kafka reads it"):
-            running.outcome.result(60)
-        assert topics.committed() == 0
-    else:
-        records = topics.read(topics.output, 2)
-        assert {r.key(): r.headers() for r in records} == {b"1": None, b"2": [("good", b"v")]}
+    start(topics.settings())
+    kept = [("\ufffd", b"v")] if topics.client_name == "kafka-python" else None
+    records = topics.read(topics.output, 2)
+    assert {r.key(): r.headers() for r in records} == {b"1": kept, b"2": [("good", b"v")]}
 
 
 @pytest.mark.parametrize("limit", [None, 20_000], ids=["default", "low topic limit"])
 def test_what_is_too_large_to_send_is_cut_down(real_broker, client_name, start, limit):
     config = {"max.message.bytes": str(limit)} if limit else {}
-    topics = Topics(real_broker, client_name, output=config, dead=config)
-    huge = "x" * (limit or 1_000_000)
+    topics = Topics(real_broker, client_name, input=ROOMY, output=config, dead=config)
+    huge = "x" * (limit or 1_050_000)
     small = {"partition": 0, "key": "k", "headers": [("trace", b"t")]}
     topics.send({"id": "headers", "text": "hi"}, **small | {"headers": [("pad", huge)]})
     topics.send({"id": huge, "text": "hi"}, huge.encode(), **small)
@@ -151,3 +148,21 @@ def test_an_aborted_transaction_gets_no_decision(real_broker, topics, start):
     eventually(lambda: topics.committed() >= 3)
     running.stop()
     assert [decision["id"] for decision in topics.decisions()] == ["yes"]
+
+
+def test_deep_and_huge_records_are_decided(real_broker, topics, start):
+    deep = b'{"id":"deep","text":"hi","x":' + b"[" * 400_000 + b"]" * 400_000 + b"}"
+    padded = {"id": "padded", "text": "0.95 loan", "x": "y" * 900_000}
+    topics.send(deep, b"[" * 900_000, padded, {"id": "next", "text": "hi"}, partition=0, key="k")
+    start(topics.settings())
+    decisions = topics.decisions(4)
+    assert [d["id"] for d in decisions] == ["deep", f"{topics.input}:0:1", "padded", "next"]
+    assert [d["action"] for d in decisions] == ["pass", "pass", "block", "pass"]
+
+
+def test_a_flood_of_unreadable_records_is_counted_and_logged_seldom(topics, start, caplog):
+    topics.send(*(b"<sms>%d</sms>" % number for number in range(10_000)))
+    running = start(topics.settings())
+    unreadable = {"name": "filterd_unreadable_records_total", "cause": "not_json"}
+    eventually(lambda: running.metric(**unreadable) == 10_000)
+    assert 1 <= caplog.text.count("Unreadable record") <= 6

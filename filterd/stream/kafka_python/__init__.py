@@ -1,0 +1,9 @@
+"""The adapter for kafka-python."""
+
+from filterd.stream.kafka_python.cluster import KafkaPythonCluster
+from filterd.stream.kafka_python.reader import KafkaPythonReader
+from filterd.stream.kafka_python.writer import KafkaPythonWriter
+
+open_cluster = KafkaPythonCluster
+open_reader = KafkaPythonReader
+open_writer = KafkaPythonWriter

@@ -1,0 +1,31 @@
+"""The daemon as a process of its own."""
+
+import json
+import re
+import subprocess
+import sys
+
+from tests.broker.topics import eventually
+
+
+class Process(subprocess.Popen):
+    """`filterd run`, as an operator starts it."""
+
+    def __init__(self, stem, table, flags=(), module="filterd", **options):
+        config, self._log = stem.with_suffix(".toml"), stem.with_suffix(".log")
+        lines = []
+        for key, value in table.items():
+            members = value.items() if isinstance(value, dict) else [(None, value)]
+            lines += [f"{key}{f'.{name}' if name else ''} = {json.dumps(v)}" for name, v in members]
+        config.write_text("\n".join(lines))
+        command = [sys.executable, "-m", module, "run", "--config", config, *flags]
+        with self._log.open("wb") as log:
+            super().__init__(command, stdout=log, stderr=log, **options)
+
+    @property
+    def log(self):
+        return self._log.read_text(encoding="utf-8")
+
+    @property
+    def url(self):
+        return eventually(lambda: re.search(r"http://\S+(?=\n)", self.log))[0]
