@@ -1,35 +1,17 @@
 """The daemon's memory under a backlog, with its output stalled, and with awkward records."""
 
 import argparse
-import re
 import time
-from contextlib import ExitStack, suppress
-from pathlib import Path
+from contextlib import ExitStack
 
 from benchmarks.faults.stage import CLIENTS, message, running_cluster
 from benchmarks.tables import print_row, start_table
-from tests.broker.process import Process
+from tests.broker.process import Process, megabytes
 from tests.broker.topics import Broker, Topics, eventually
 
 _STALL_SECONDS = 20
 _DEEP = b'{"text":"hi","x":' + b"[" * 450_000 + b"]" * 450_000 + b"}"
 _PADDED = b'{"text":"hi","x":"' + b"x" * 900_000 + b'"}'
-
-
-def megabytes(process, field):
-    status = Path(f"/proc/{process.pid}/status").read_text()
-    return int(re.search(rf"{field}:\s+(\d+)", status)[1]) * 1024 / 1e6
-
-
-def fill(topics, values):
-    producer = topics.producer(**{"linger.ms": 50, "queue.buffering.max.kbytes": 65536})
-    for number, value in enumerate(values):
-        while True:
-            with suppress(BufferError):
-                producer.produce(topics.input, value, b"%d" % (number % 1000))
-                break
-            producer.poll(0.05)
-    assert producer.flush(120) == 0
 
 
 def measure(cluster, client, name, topics, count, *, stall):
@@ -77,7 +59,7 @@ def main():
     with running_cluster(nodes=1) as cluster:
         for name, count, make, stall in loads:
             topics = Topics(Broker(cluster.address), CLIENTS[0])
-            fill(topics, map(make, range(count)))
+            topics.fill((make(n), b"%d" % (n % 1000), None) for n in range(count))
             for client in asked.clients:
                 measure(cluster, client, name, topics, count, stall=stall)
 

@@ -1,7 +1,7 @@
 """Opening the chosen client, after checking that there is something to work on."""
 
 import uuid
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from importlib import import_module
 
 from filterd.errors import FilterdError
@@ -30,21 +30,22 @@ class Connection:
         # The group's generation fences a process that was replaced, so the id need not outlive it.
         self._id = f"{settings.group}-{uuid.uuid4().hex}" if settings.exactly_once else None
         try:
-            with ExitStack() as on_error:
-                self.cluster = self._adapter.open_cluster(settings)
-                on_error.callback(self.cluster.close)
-                partitions = _check_topics(self.cluster, settings)
-                self._size_limit = _size_limit(self.cluster, settings)
+            with closing(self.open_cluster()) as cluster, ExitStack() as on_error:
+                partitions = _check_topics(cluster, settings)
+                self._size_limit = _size_limit(cluster, settings)
                 self.open_both()
                 on_error.callback(self.reader.close)
                 on_error.callback(self.writer.close)
-                fix_start(self.cluster, settings, partitions)
+                fix_start(cluster, settings, partitions)
                 on_error.pop_all()
         except Unanswered as error:
             raise FilterdError(
                 f"Cannot reach Kafka at {settings.brokers}: {without_secrets(str(error), settings)}"
                 ". Check that it is running, --brokers, and any TLS or SASL options."
             ) from None
+
+    def open_cluster(self) -> Cluster:
+        return self._adapter.open_cluster(self._settings)
 
     def open_both(self) -> None:
         with ExitStack() as on_error:
@@ -66,6 +67,7 @@ def _check_topics(cluster: Cluster, settings: Settings) -> range:
         settings.dead_letter_topic: "dead-letter",
         settings.passed_topic: "passed",
         settings.blocked_topic: "blocked",
+        settings.review_topic: "review",
     }
     if absent := [f"{roles[name]} topic {name}" for name in settings.topics if name not in known]:
         raise FilterdError(

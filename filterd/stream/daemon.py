@@ -56,7 +56,7 @@ class Daemon:
         self._service.warm_up()
         self.health.heard_from_brokers()
         finished = Event()
-        watcher = Watcher(kafka.cluster, self._progress, self._metrics, self.health)
+        watcher = Watcher(kafka.open_cluster, self._progress, self._metrics, self.health)
         watching = in_background(lambda: watcher.run(finished), "watcher")
         try:
             while trouble := self._run_loop(kafka):

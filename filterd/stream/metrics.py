@@ -26,7 +26,7 @@ class StreamMetrics:
         )
         self.unforwarded = Counter(
             "filterd_unforwarded_records",
-            "Records too large for the passed or blocked topic.",
+            "Records too large for the passed, blocked or review topic.",
             registry=registry,
         )
         self.expired = Counter(

@@ -1,8 +1,8 @@
 """Writing decisions, forwarded records and dead letters, cut down where they would not fit."""
 
 import logging
-from collections.abc import Iterator, Sequence
-from itertools import repeat
+from collections.abc import Callable, Iterator, Sequence
+from itertools import compress, repeat
 from operator import attrgetter
 
 from msgspec.structs import replace
@@ -30,8 +30,12 @@ class Publisher:
         self._input = settings.input_topic
         self._output = settings.output_topic
         self._dead_letters = settings.dead_letter_topic
-        routes = {"pass": settings.passed_topic, "block": settings.blocked_topic}
-        self._routes = {action: topic for action, topic in routes.items() if topic}
+        routes: dict[str | None, Callable[[Decision], bool]] = {
+            settings.passed_topic: lambda decision: decision.action == "pass",
+            settings.blocked_topic: lambda decision: decision.action == "block",
+            settings.review_topic: lambda decision: decision.review,
+        }
+        self._routes = {topic: belongs for topic, belongs in routes.items() if topic}
         self._metrics = metrics
 
     def publish(self, records: Sequence[Record], decisions: Sequence[Decision]) -> None:
@@ -43,9 +47,8 @@ class Publisher:
             self._send_first_that_fits(
                 self._output, self._smaller(records[index], decisions[index])
             )
-        for action, topic in self._routes.items():
-            pairs = zip(records, decisions, strict=True)
-            self._forward(topic, [record for record, made in pairs if made.action == action])
+        for topic, belongs in self._routes.items():
+            self._forward(topic, list(compress(records, map(belongs, decisions))))
         if self._dead_letters:
             for record, decision in zip(records, decisions, strict=True):
                 if decision.cause:

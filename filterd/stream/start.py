@@ -15,7 +15,7 @@ log = logging.getLogger(__name__)
 
 
 def forwards(settings: Settings) -> bool:
-    return bool(settings.passed_topic or settings.blocked_topic)
+    return bool(settings.passed_topic or settings.blocked_topic or settings.review_topic)
 
 
 def fix_start(cluster: Cluster, settings: Settings, partitions: Collection[int]) -> None:

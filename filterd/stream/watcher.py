@@ -4,6 +4,7 @@ This runs beside the loop, because the lag matters most when the loop is held up
 """
 
 import logging
+from collections.abc import Callable
 from contextlib import closing
 from threading import Event
 
@@ -15,13 +16,18 @@ from filterd.stream.progress import Gap, Progress
 log = logging.getLogger(__name__)
 
 _EVERY_SECONDS = 2
+_PAUSE_SECONDS = 1
 
 
 class Watcher:
     def __init__(
-        self, cluster: Cluster, progress: Progress, metrics: StreamMetrics, health: Health
+        self,
+        open_cluster: Callable[[], Cluster],
+        progress: Progress,
+        metrics: StreamMetrics,
+        health: Health,
     ) -> None:
-        self._cluster = cluster
+        self._open_cluster = open_cluster
         self._progress = progress
         self._metrics = metrics
         self._health = health
@@ -29,15 +35,18 @@ class Watcher:
         self._counted_until: Offsets = {}
 
     def run(self, until: Event) -> None:
-        with closing(self._cluster):
-            while not until.wait(_EVERY_SECONDS):
-                try:
-                    self._look()
-                # Whatever a client raises, this thread goes on: readiness depends on it.
-                except Exception as error:
-                    log.warning("Cannot read the consumer lag: %s", error)
+        while not until.wait(_PAUSE_SECONDS):
+            # A new client after each failure: one that has seen an outage may never answer again.
+            try:
+                with closing(self._open_cluster()) as cluster:
+                    self._look(cluster)
+                    while not until.wait(_EVERY_SECONDS):
+                        self._look(cluster)
+            # Whatever a client raises, this thread goes on: readiness depends on it.
+            except Exception as error:
+                log.warning("Cannot read the consumer lag: %s", error)
 
-    def _look(self) -> None:
+    def _look(self, cluster: Cluster) -> None:
         assignment = self._progress.assignment
         for partition in self._shown - assignment:
             self._metrics.lag.remove_by_labels({"partition": str(partition)})
@@ -45,9 +54,9 @@ class Watcher:
         gaps = self._progress.gaps.copy()
         # A spare process has no partition, and still wants to know that Kafka is there.
         partitions = assignment.union(gap.partition for gap in gaps) or {0}
-        ends = self._cluster.edges(partitions, latest=True)
-        starts = self._cluster.edges(partitions, latest=False)
-        committed = self._cluster.committed(partitions)
+        ends = cluster.edges(partitions, latest=True)
+        starts = cluster.edges(partitions, latest=False)
+        committed = cluster.committed(partitions)
         self._health.heard_from_brokers()
         for partition in assignment:
             done = max(starts[partition], committed.get(partition, 0))

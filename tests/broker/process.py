@@ -1,11 +1,25 @@
 """The daemon as a process of its own."""
 
 import json
+import os
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 from tests.broker.topics import eventually
+
+
+def megabytes(process, field):
+    """Memory on Linux: VmRSS is what is resident, and VmHWM its peak."""
+    status = Path(f"/proc/{process.pid}/status").read_text()
+    return int(re.search(rf"{field}:\s+(\d+)", status)[1]) * 1024 / 1e6
+
+
+def cpu_seconds(process):
+    """User and system time of all threads, on Linux."""
+    fields = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
 class Process(subprocess.Popen):

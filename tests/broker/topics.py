@@ -3,7 +3,7 @@
 import json
 import time
 import uuid
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from typing import Any, NamedTuple
 
 from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, Producer, TopicPartition
@@ -15,6 +15,7 @@ from confluent_kafka.admin import (
     AdminClient,
     NewPartitions,
     NewTopic,
+    OffsetSpec,
     ResourcePatternType,
     ResourceType,
 )
@@ -22,7 +23,7 @@ from confluent_kafka.admin import (
 from filterd.settings import Settings
 from tests.broker.apache import USER
 
-ROLES = ("input", "output", "dead", "passed", "blocked")
+ROLES = ("input", "output", "dead", "passed", "blocked", "review")
 PARTITIONS = 4  # the embedded broker's fixed number
 
 
@@ -32,12 +33,12 @@ class Broker(NamedTuple):
     why_embedded: str = ""
 
 
-def eventually(check, seconds=60):
+def eventually(check, seconds=60, pause=0.05):
     """The first true result of `check`."""
     deadline = time.monotonic() + seconds
     while not (result := check()):
         assert time.monotonic() < deadline, f"not true within {seconds} s"
-        time.sleep(0.05)
+        time.sleep(pause)
     return result
 
 
@@ -55,7 +56,7 @@ class Topics:
         self._connection = {"bootstrap.servers": broker.address, "log_level": 0}
         self.partitions = PARTITIONS
         names = [f"{self.group}-{role}" for role in ROLES]
-        self.input, self.output, self.dead, self.passed, self.blocked = names
+        self.input, self.output, self.dead, self.passed, self.blocked, self.review = names
         if broker.embedded:
             for name in names:
                 broker.embedded.create_topic(name)
@@ -142,6 +143,21 @@ class Topics:
             )
         assert producer.flush(60) == 0
         assert not failures
+
+    def fill(self, records):
+        """Write a backlog of any size to the input topic, from values, keys and headers."""
+        producer = self.producer(**{"linger.ms": 50, "queue.buffering.max.kbytes": 65536})
+        for value, key, headers in records:
+            while True:
+                with suppress(BufferError):
+                    producer.produce(self.input, value, key, headers=headers)
+                    break
+                producer.poll(0.05)
+        assert producer.flush(120) == 0
+
+    def length(self, topic, admin):
+        ends = {TopicPartition(topic, n): OffsetSpec.latest() for n in range(PARTITIONS)}
+        return sum(end.result().offset for end in admin.list_offsets(ends).values())
 
     def _consumer(self):
         options = {"group.id": self.group, "enable.auto.commit": False, "fetch.wait.max.ms": 20}

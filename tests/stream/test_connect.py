@@ -10,7 +10,7 @@ from filterd.stream.connect import Connection
 from tests.broker.topics import Broker, Topics
 
 
-@pytest.mark.parametrize("role", ["input", "output", "dead-letter", "passed", "blocked"])
+@pytest.mark.parametrize("role", ["input", "output", "dead-letter", "passed", "blocked", "review"])
 def test_a_missing_topic_is_named_and_not_created(topics, role):
     settings = topics.settings(**{f"{role.replace('-', '_')}_topic": "absent"})
     for _ in range(2):

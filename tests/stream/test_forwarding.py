@@ -1,4 +1,4 @@
-"""The passed and blocked topics, and where a new group starts, with each client."""
+"""The passed, blocked and review topics, and where a new group starts, with each client."""
 
 import json
 import time
@@ -18,14 +18,17 @@ def whole(record):
 
 @pytest.mark.parametrize("exactly_once", [False, True])
 def test_records_are_forwarded_untouched(topics, start, exactly_once):
-    values = [b' {"text" : "hi", "x": 1.50}', b"\xff no message", b'{"text":"0.99 loan"}']
+    values = [b' {"text" : "hi", "x": 1.50}', b"\xff no message", b'{"text":"0.6 loan"}']
+    values.append(b'{"text":"0.99 loan"}')
     headers = [("hop", b"\x00"), ("hop", b"2")]
     topics.send(*values, key=b"k", headers=headers, timestamp=int(time.time() - 600) * 1000)
-    start(topics.settings(**topics.forwarding(), start_from="earliest", exactly_once=exactly_once))
+    changes = {"review_topic": topics.review, "start_from": "earliest", **topics.forwarding()}
+    start(topics.settings(exactly_once=exactly_once, **changes))
     originals = list(map(whole, topics.read(topics.input)))
-    assert list(map(whole, topics.read(topics.passed, 2))) == originals[:2]
-    assert list(map(whole, topics.read(topics.blocked, 1))) == originals[2:]
-    assert [decision["action"] for decision in topics.decisions(3)] == ["pass", "pass", "block"]
+    assert list(map(whole, topics.read(topics.passed, 3))) == originals[:3]
+    assert list(map(whole, topics.read(topics.review, 1))) == originals[2:3]
+    assert list(map(whole, topics.read(topics.blocked, 1))) == originals[3:]
+    assert [decision["action"] for decision in topics.decisions(4)] == ["pass"] * 3 + ["block"]
 
 
 def test_a_new_group_forwards_no_old_record_unless_told_to(topics, start):

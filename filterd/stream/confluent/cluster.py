@@ -83,8 +83,6 @@ class ConfluentCluster:
         self._admin.poll(0)
         edge = OffsetSpec.latest() if latest else OffsetSpec.earliest()  # type: ignore[no-untyped-call]
         with asking():
-            # After an outage `list_offsets` alone never reconnects. Asking for metadata does.
-            self._admin.list_topics(self._settings.input_topic, timeout=self._timeout)
             answers = self._admin.list_offsets(
                 dict.fromkeys(self._named(partitions), edge),
                 isolation_level=IsolationLevel.READ_COMMITTED,
