@@ -1,5 +1,7 @@
 """The `filterd` command."""
 
+import atexit
+import gc
 import sys
 
 import typer
@@ -31,6 +33,9 @@ app.add_typer(lexicon.app, name="lexicon")
 
 
 def main() -> None:
+    # Walking all that numba imports, again and again and at the exit, is a quarter of a short run.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="filterd")
     except (FilterdError, OSError) as error:
