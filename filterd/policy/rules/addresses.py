@@ -115,7 +115,7 @@ def _prefix_forms(prefix: str, home: str | None) -> Iterator[str]:
 
 
 @stage
-def _spell(folding: Folding, codes: Array, spelt: Array) -> tuple[int, bool]:
+def spell(folding: Folding, codes: Array, spelt: Array) -> tuple[int, bool]:
     """Write a number as its digits, after a plus for + or 00; a name with A to Z in lower case.
 
     Names are not folded, since another user could take a name that folds alike. Returns the size,
@@ -148,7 +148,7 @@ def _spell_all(folding: Folding, codes: Array, ends: Array, spelt: Array) -> Non
     """In place, since spelling never lengthens."""
     start = kept = 0
     for address in range(ends.size):
-        size, _ = _spell(folding, codes[start : ends[address]], spelt)
+        size, _ = spell(folding, codes[start : ends[address]], spelt)
         for at in range(size):
             codes[kept + at] = spelt[at]
         start, kept = ends[address], kept + size
@@ -180,7 +180,7 @@ def find_addresses(
 ) -> None:
     start = 0
     for message in range(ends.size):
-        size, number = _spell(folding, codes[start : ends[message]], spelt)
+        size, number = spell(folding, codes[start : ends[message]], spelt)
         start = ends[message]
         if not size:
             continue
