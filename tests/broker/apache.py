@@ -47,7 +47,7 @@ def _run(*command):
         raise Unavailable(f"{command[0]} failed: {(done.stdout + done.stderr)[-2000:]}")
 
 
-def _free_ports(count):
+def free_ports(count):
     with ExitStack() as stack:
         sockets = [stack.enter_context(socket.socket()) for _ in range(count)]
         for each in sockets:
@@ -95,7 +95,7 @@ class ApacheKafka:
     def __init__(self, folder, nodes=1):
         self.folder = folder
         self.certificate = folder / "broker.pem"
-        ports = _free_ports(3 * nodes)
+        ports = free_ports(3 * nodes)
         self.nodes = [Node(n, folder / f"node-{n}", ports[n::nodes]) for n in range(nodes)]
         self.address = ",".join(f"127.0.0.1:{node.port}" for node in self.nodes)
         self.secure_address = ",".join(f"127.0.0.1:{node.secure_port}" for node in self.nodes)
