@@ -19,6 +19,8 @@ Options = dict[str, Any]
 
 _Name = Annotated[str, Meta(min_length=1)]
 _Probability = Annotated[float, Meta(ge=0, le=1)]
+_Limit = Annotated[int, Meta(ge=1, le=10**9)]
+_Window = Annotated[float, Meta(gt=0, le=7 * 86400)]
 
 
 class Fields(msgspec.Struct, frozen=True):
@@ -44,6 +46,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     dead_letter_topic: _Name | None = None
     passed_topic: _Name | None = None
     blocked_topic: _Name | None = None
+    review_topic: _Name | None = None
+    feedback_topic: _Name | None = None
     start_from: Literal["earliest", "latest"] | None = None
     exactly_once: bool = False
     group: _Name = "filterd"
@@ -61,6 +65,15 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     pass_categories: tuple[_Name, ...] = ()
     block_from: _Probability | None = None
     review_from: _Probability | None = None
+    block_campaigns: bool = False
+    campaign_senders: Annotated[int, Meta(ge=2, le=100)] = 10
+    campaign_window: _Window = 600.0
+    sender_limit: _Limit | None = None
+    sender_window: _Window = 60.0
+    recipient_limit: _Limit | None = None
+    recipient_window: _Window = 600.0
+    feedback_file: _Name | None = None
+    console_text: bool = False
     format: Format = "json"
     fields: Fields = Fields()
     kafka: Options = {}
@@ -68,9 +81,10 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     producer: Options = {}
 
     def __post_init__(self) -> None:
-        if len(set(self.topics)) < len(self.topics):
+        if len(set(self.topics)) < len(self.topics) or self.feedback_topic in self.topics:
             raise FilterdError(
-                "The input, output, dead-letter, passed and blocked topics must all differ."
+                "The input, output, dead-letter, passed, blocked, review and feedback topics "
+                "must all differ."
             )
 
     def __repr__(self) -> str:
@@ -79,13 +93,18 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def topics(self) -> list[str]:
-        """The input topic, then those that are written to."""
-        optional = [self.dead_letter_topic, self.passed_topic, self.blocked_topic]
+        """The input topic, then those that the loop writes to."""
+        optional = [
+            self.dead_letter_topic,
+            self.passed_topic,
+            self.blocked_topic,
+            self.review_topic,
+        ]
         return [self.input_topic, self.output_topic, *filter(None, optional)]
 
 
 _OPTION_TABLES = ("kafka", "consumer", "producer")
-_FILES = ("model", "candidate", "rules")
+_FILES = ("model", "candidate", "rules", "feedback_file")
 _TYPES = {
     **{
         field.name: field.type

@@ -39,6 +39,8 @@ class Arbiter:
         self._rulings = [
             (_ACTIONS[int(not rule.allows)], f"rule:{rule.name}") for rule in rulebook.rules
         ]
+        # The reasons that neither a report nor the traffic overrules.
+        self.final = frozenset(["too_long", "unreadable", *(name for _, name in self._rulings)])
         # The model says -1 for no kind, which picks the last entry.
         self._categories = np.array([*model.kinds, None], dtype=object)
 

@@ -35,6 +35,10 @@ class Part(Message, kw_only=True):
     codec: str
 
 
+class Continued(Message):
+    """A long message that was judged before, with fewer parts. Limits have counted it."""
+
+
 class Unreadable(Message, kw_only=True):
     """A record that is no message. Its text is empty; the rest is whatever could be read."""
 

@@ -9,11 +9,18 @@ from typing import get_args
 import numpy as np
 from numpy.typing import NDArray
 from prometheus_client import CollectorRegistry, Counter
-from prometheus_client.core import HistogramMetricFamily
+from prometheus_client.core import (
+    CounterMetricFamily,
+    GaugeMetricFamily,
+    HistogramMetricFamily,
+    Metric,
+)
 from prometheus_client.registry import Collector
 
 from filterd.policy.decision import Action, Decision
+from filterd.policy.feedback.feedback import Feedback
 from filterd.policy.message import Cause
+from filterd.policy.traffic.campaigns import Campaigns
 
 _outcome = attrgetter("action", "reason", "category", "cause", "shadow")
 _UNSCORED = frozenset({"too_long", "unreadable"})
@@ -45,6 +52,36 @@ class BatchHistogram(Collector):
         bounds = [*map(str, self._bounds.tolist()), "+Inf"]
         buckets = list(zip(bounds, counts.cumsum().tolist(), strict=True))
         yield HistogramMetricFamily(self._name, self._meaning, buckets=buckets, sum_value=total)
+
+
+class StateMetrics(Collector):
+    """Read at each scrape, so they cost the traffic nothing."""
+
+    def __init__(self, campaigns: Campaigns, feedback: Feedback) -> None:
+        self._campaigns = campaigns
+        self._feedback = feedback
+
+    def collect(self) -> Iterator[Metric]:
+        campaigns, feedback = self._campaigns, self._feedback
+        yield GaugeMetricFamily("filterd_campaigns", "Current campaigns.", campaigns.count())
+        named = CounterMetricFamily(
+            "filterd_campaign_messages", "Messages that named a campaign.", labels=["action"]
+        )
+        for action, count in campaigns.actions.items():
+            named.add_metric([action], count)
+        yield named
+        reports = GaugeMetricFamily(
+            "filterd_feedback_reports", "Reports in force.", labels=["label"]
+        )
+        for label, count in feedback.counts().items():
+            reports.add_metric([label], count)
+        yield reports
+        yield CounterMetricFamily(
+            "filterd_feedback_refused", "Stored records that were not used.", feedback.refused
+        )
+        yield GaugeMetricFamily(
+            "filterd_feedback_failing", "Whether new reports cannot be read.", feedback.failing
+        )
 
 
 class DecisionMetrics:

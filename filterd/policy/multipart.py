@@ -11,7 +11,7 @@ from typing import Generic, Protocol, TypeVar
 from msgspec.structs import replace
 
 from filterd.policy.decision import Decision
-from filterd.policy.message import Id, Message, Part
+from filterd.policy.message import Continued, Id, Message, Part
 from filterd.policy.smpp import text_of
 
 # With a poll's 0.1 s on top, a decision still leaves within 2 s.
@@ -21,17 +21,19 @@ MOST_BYTES = 32 << 20
 # What keeping a message costs beside its own bytes, so that one limit also bounds their number.
 _OVERHEAD = 800
 
-Decide = Callable[[Sequence[Message]], list[Decision]]
-
 
 class Record(Protocol):
     @property
     def key(self) -> bytes | None: ...
     @property
     def value(self) -> bytes | None: ...
+    @property
+    def timestamp(self) -> int: ...
 
 
 Origin = TypeVar("Origin", bound=Record)
+# From messages, the record that dates each one if they have records, and the time now.
+Decide = Callable[[Sequence[Message], Sequence[Record] | None, float], list[Decision]]
 
 
 @dataclass(slots=True, eq=False)
@@ -41,6 +43,7 @@ class _Long:
     deadline: float
     parts: dict[int, Part] = field(default_factory=dict)
     size: int = 0
+    judged: bool = False
 
     def joined(self) -> Message:
         # Bytes are joined before they are decoded, since a split can fall inside a character.
@@ -50,7 +53,8 @@ class _Long:
         )
         texts = [text_of(b"".join(p.payload for _, p in run), codec) for (_, codec), run in runs]
         first = ordered[0]
-        return Message(" ".join(texts), None, first.sender, first.recipient, first.channel)
+        kind, self.judged = Continued if self.judged else Message, True
+        return kind(" ".join(texts), None, first.sender, first.recipient, first.channel)
 
 
 class _Gathering:
@@ -107,7 +111,7 @@ class SeenParts:
 
     def decide(self, messages: Sequence[Message], now: float) -> list[Decision]:
         if Part not in map(type, messages):
-            return self._decide(messages)
+            return self._decide(messages, None, now)
         with self._lock:
             self._gathering.close_due(now)
             longs = [
@@ -117,7 +121,7 @@ class SeenParts:
             self._gathering.closed.clear()
             joined = {long: long.joined() for long in dict.fromkeys(longs) if long}
         whole = [message for message in messages if not isinstance(message, Part)]
-        decisions = iter(self._decide([*joined.values(), *whole]))
+        decisions = iter(self._decide([*joined.values(), *whole], None, now))
         shared = {long: next(decisions) for long in joined}
         return [
             replace(shared[long], id=message.id) if long else next(decisions)
@@ -140,7 +144,7 @@ class HeldParts(Generic[Origin]):
         self, messages: Sequence[Message], origins: Sequence[Origin], now: float
     ) -> tuple[Sequence[Origin], list[Decision]]:
         if not self._waiting and Part not in map(type, messages):
-            return origins, self._decide(messages)
+            return origins, self._decide(messages, origins, now)
         whole, whole_origins = [], []
         for message, origin in zip(messages, origins, strict=True):
             if isinstance(message, Part):
@@ -151,7 +155,11 @@ class HeldParts(Generic[Origin]):
                 whole_origins.append(origin)
         self._gathering.close_due(now)
         closed, self._gathering.closed = self._gathering.closed, []
-        judged = self._decide([*(long.joined() for long in closed), *whole])
+        judged = self._decide(
+            [*(long.joined() for long in closed), *whole],
+            [*(self._waiting[long][0][0] for long in closed), *whole_origins],
+            now,
+        )
         answered, decisions = [], []
         for long, decision in zip(closed, judged, strict=False):
             for origin, own_id in self._waiting.pop(long):

@@ -9,9 +9,13 @@ from typing import TYPE_CHECKING, Any
 import filterd
 from filterd.policy.arbiter import Arbiter
 from filterd.policy.decision import Decision
+from filterd.policy.feedback.coverage import Coverage
+from filterd.policy.fingerprint import Fingerprinter
 from filterd.policy.message import Message
-from filterd.policy.multipart import HeldParts, Origin, SeenParts
+from filterd.policy.multipart import HeldParts, Origin, Record, SeenParts
+from filterd.policy.recent import Recent
 from filterd.policy.rules.rulebook import Rulebook, read_rulebook
+from filterd.policy.traffic.traffic import Traffic
 from filterd.settings import Settings
 
 if TYPE_CHECKING:
@@ -26,7 +30,11 @@ class Policy:
     ) -> None:
         settings = settings or Settings()
         self.arbiter = Arbiter(model, rulebook or Rulebook(), settings)
-        # Sees live traffic and its decisions, before shadow mode changes them.
+        fingerprinter = Fingerprinter(model.scorer.reader.folding)
+        self.coverage = Coverage(fingerprinter)
+        self.traffic = Traffic(fingerprinter, settings)
+        self.recent = Recent() if settings.console_text else None
+        # Sees live traffic, and what the model and the rules alone make of it.
         self.observer: Callable[[Sequence[Message], list[Decision]], None] | None = None
         self._shadow = settings.shadow
         self._held: HeldParts[Any] = HeldParts(self._decide_live)
@@ -49,6 +57,13 @@ class Policy:
         """One decision a message, in order, from the messages alone. Keeps no state."""
         return self._enforced(self.arbiter.decide(messages)) if messages else []
 
+    def preview(self, messages: Sequence[Message]) -> list[Decision]:
+        """As `decide_now`, and under the reports in force."""
+        arbiter = self.arbiter
+        decisions = arbiter.decide(messages)
+        self.coverage.apply(messages, decisions, arbiter.final)
+        return self._enforced(decisions)
+
     def decide_at_once(self, messages: Sequence[Message], now: float) -> list[Decision]:
         """Decide live traffic at the Unix time `now`, and hold nothing back. Thread-safe."""
         return self._seen.decide(messages, now)
@@ -68,12 +83,19 @@ class Policy:
         """The origins of the messages that `decide` has taken and not yet answered."""
         return self._held.held()
 
-    def _decide_live(self, messages: Sequence[Message]) -> list[Decision]:
+    def _decide_live(
+        self, messages: Sequence[Message], records: Sequence[Record] | None, now: float
+    ) -> list[Decision]:
         if not messages:
             return []
-        decisions = self.arbiter.decide(messages)
+        arbiter = self.arbiter
+        decisions = arbiter.decide(messages)
         if self.observer:
             self.observer(messages, decisions)
+        self.coverage.apply(messages, decisions, arbiter.final)
+        self.traffic.observe(messages, decisions, records, now, arbiter.final)
+        if self.recent:
+            self.recent.observe(messages, decisions)
         return self._enforced(decisions)
 
     def _enforced(self, decisions: list[Decision]) -> list[Decision]:

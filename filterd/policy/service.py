@@ -16,11 +16,16 @@ from filterd.errors import FilterdError
 from filterd.model.model import Model
 from filterd.policy.arbiter import Arbiter
 from filterd.policy.decision import Action, Decision
+from filterd.policy.feedback.feedback import Feedback
+from filterd.policy.feedback.file import FileStore
+from filterd.policy.feedback.store import Store
 from filterd.policy.message import Message
-from filterd.policy.metrics import DecisionMetrics
+from filterd.policy.metrics import DecisionMetrics, StateMetrics
 from filterd.policy.policy import Policy
+from filterd.policy.recent import Sighting
 from filterd.policy.reloading import Reloader
 from filterd.policy.rules.rulebook import Rulebook
+from filterd.policy.traffic.campaigns import Campaign
 from filterd.policy.watched import Watched, WatchedModel, WatchedRules
 from filterd.settings import Settings
 
@@ -31,12 +36,13 @@ _action = attrgetter("action")
 
 
 class Service:
-    """Watches its files while it is open as a context manager.
+    """Watches its files and follows reports while it is open as a context manager.
 
-    Raises FilterdError if a model or the rules cannot be used at the start.
+    Reports are kept in `store`, or else in the settings' file. Raises FilterdError if they, a model
+    or the rules cannot be used at the start.
     """
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, store: Store | None = None) -> None:
         self._settings = settings
         files: dict[str, Watched[Any]] = {
             name: watched(path)
@@ -50,10 +56,14 @@ class Service:
         contents = {name: file.in_force for name, file in files.items()}
         self.policy = Policy.from_settings(settings, contents.get("model"), contents.get("rules"))
         self._candidate = self._candidate_for(contents.get("candidate"), self.policy.arbiter)
+        if store is None and settings.feedback_file:
+            store = FileStore(settings.feedback_file)
+        self.feedback = Feedback(store, self.policy.coverage)
 
         self.registry = CollectorRegistry()
         ProcessCollector(registry=self.registry)
         self._metrics = DecisionMetrics(self.registry)
+        self.registry.register(StateMetrics(self.policy.traffic.campaigns, self.feedback))
         self._in_use = {
             name: Gauge(
                 f"filterd_{name}_info", f"The {name} in use.", [name], registry=self.registry
@@ -73,23 +83,29 @@ class Service:
             self.policy.observer = self._compare
         self._reloader = Reloader(files, self._install, self.registry)
         self._finished = Event()
-        self._thread = Thread(
-            target=self._reloader.run, args=[self._finished], name="reload", daemon=True
-        )
+        self._threads = [
+            Thread(target=work, args=[self._finished], name=name, daemon=True)
+            for name, work in (("reload", self._reloader.run), ("feedback", self.feedback.follow))
+        ]
 
     def __enter__(self) -> Self:
-        self._thread.start()
+        for thread in self._threads:
+            thread.start()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._finished.set()
-        self._thread.join(1)
+        for thread in self._threads:
+            thread.join(1)
 
     def warm_up(self) -> None:
         """Load or compile the kernels, which takes seconds the first time."""
         log.info("Loading the scorer. The first run after an install compiles it.")
         began = time.monotonic()
         self.policy.decide_now(_WARM_UP)
+        self.policy.traffic.warm_up()
+        if self.feedback.is_on:
+            self.policy.coverage.warm_up()
         log.info("Model %s is ready after %.1f s.", self.policy.model.id, time.monotonic() - began)
         # A full collection would walk all that numba has imported, and hold up a batch meanwhile.
         gc.freeze()
@@ -97,6 +113,24 @@ class Service:
     def count(self, decisions: Sequence[Decision]) -> None:
         """Add decisions to the metrics. Thread-safe."""
         self._metrics.count(decisions)
+
+    def campaigns(self) -> list[Campaign]:
+        """The current ones, largest first."""
+        return self.policy.traffic.campaigns.current()
+
+    def recent(self) -> list[Sighting] | None:
+        """The latest suspect messages; None unless the operator lets their text be kept."""
+        return self.policy.recent.newest_first() if self.policy.recent else None
+
+    def in_use(self) -> dict[str, str]:
+        """The id of the model, and of the rules and the candidate if there are any."""
+        arbiter = self.policy.arbiter
+        ids = {"model": arbiter.model.id}
+        if self._settings.rules:
+            ids["rules"] = arbiter.rulebook.id
+        if self._candidate:
+            ids["candidate"] = self._candidate.model.id
+        return ids
 
     def reload(self) -> None:
         """Ask for the files to be read again. Safe in a signal handler."""
@@ -123,10 +157,7 @@ class Service:
             raise FilterdError(f"With the candidate model: {error}") from None
 
     def _show_in_use(self) -> None:
-        arbiter = self.policy.arbiter
-        ids = {"model": arbiter.model.id, "rules": arbiter.rulebook.id}
-        if self._candidate:
-            ids["candidate"] = self._candidate.model.id
+        ids = self.in_use()
         for name, gauge in self._in_use.items():
             gauge.clear()
             gauge.labels(ids[name]).set(1)

@@ -81,6 +81,7 @@ class Record(NamedTuple):
     offset: int
     key: bytes | None = b"k"
     value: bytes = b""
+    timestamp: int = -1
 
 
 class Listener(StatedModel):

@@ -1,0 +1,1 @@
+"""Moderators' reports: where they are kept, and which messages they decide."""

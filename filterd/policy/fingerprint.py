@@ -1,0 +1,143 @@
+"""MinHash sketches of folded text, which agree where two texts are near-duplicates.
+
+Only letters and Chinese characters are read, and none of a link or of a word with a digit in it.
+"""
+
+import threading
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from filterd.text.arrays import Array
+from filterd.text.chars import CODE, DIGIT, HAN, IN_WORD, LETTER, SPACE
+from filterd.text.compiled import inline, kernel, stage
+from filterd.text.fold import Folding, batch_of, fold
+from filterd.text.limits import MAX_CHARS
+from filterd.text.table import MULTIPLIER, SEED, extend, mix
+from filterd.text.unmask import unmask
+
+# The share of its cells in which two sketches agree estimates the share of shingles in common.
+CELLS = 64
+# A band is two cells. Texts that share one are worth comparing.
+BANDS = 16
+# A text with fewer letters than this is like no other. A Chinese character counts as three.
+_NARROWEST = 12
+# A shingle is the last 64 bits of text: two Chinese characters, or five letters.
+_HAN_BITS, _LETTER_BITS = np.uint64(32), np.uint64(13)
+_HALF = np.uint64(32)
+_PERMUTATIONS = np.random.RandomState(0).randint(2**32, size=CELLS, dtype=np.uint32) | 1
+_DOT, _COLON, _SLASH = map(ord, ".:/")
+
+
+class Fingerprints(NamedTuple):
+    sketches: Array  # a row of CELLS for each text
+    identities: Array  # equal where texts differ only in case, punctuation or disguise
+
+
+class Fingerprinter(threading.local):
+    """Thread-safe. It keeps one folding, so that sketches stay comparable across reloads."""
+
+    def __init__(self, folding: Folding) -> None:
+        self.folding = folding
+        self._chars = np.empty(MAX_CHARS, np.uint32)
+        self._least = np.empty(CELLS, np.uint32)
+
+    def of(self, texts: Sequence[str]) -> Fingerprints:
+        prints = Fingerprints(
+            np.empty((len(texts), CELLS), np.uint16), np.empty(len(texts), np.uint64)
+        )
+        _sketch_all(self.folding, *batch_of(texts), self._chars, self._least, *prints)
+        return prints
+
+    def folded(self, text: str) -> str:
+        """The text as it is sketched, with its links and numbers still in it."""
+        unused = np.empty((1, CELLS), np.uint16), np.empty(1, np.uint64)
+        size = _sketch_all(self.folding, *batch_of([text]), self._chars, self._least, *unused)
+        return (self._chars[:size] & CODE).tobytes().decode("utf-32-le", "replace")
+
+
+@inline
+def band_key(sketch: Array, band: int) -> np.uint64:
+    cells = np.uint64(sketch[2 * band]) << np.uint64(16) | np.uint64(sketch[2 * band + 1])
+    return mix(mix(SEED, band), cells)
+
+
+@inline
+def agreement(one: Array, other: Array) -> int:
+    count = 0
+    for cell in range(CELLS):
+        count += one[cell] == other[cell]
+    return count
+
+
+@inline
+def _add(shingle: np.uint64, least: Array) -> None:
+    hashed = np.uint32(mix(SEED, shingle) * MULTIPLIER >> _HALF)
+    for cell in range(CELLS):
+        least[cell] = min(least[cell], np.uint32(hashed * _PERMUTATIONS[cell]))
+
+
+@inline
+def _goes_on_as_link(chars: Array, end: int) -> bool:
+    """Whether the word that ends here is followed as in shop.example or https://."""
+    if end + 3 > chars.size:
+        return False
+    if chars[end] & CODE == _COLON:
+        return chars[end + 1] & CODE == _SLASH  # type: ignore[no-any-return]
+    return chars[end] & CODE == _DOT and chars[end + 1] & chars[end + 2] & LETTER != 0  # type: ignore[no-any-return]
+
+
+@stage
+def _sketch(chars: Array, least: Array) -> int:
+    """Returns how many letters were read."""
+    shingle, width, at = np.uint64(0), 0, 1
+    while at < chars.size:
+        end, kinds = at, 0
+        while chars[end] & (LETTER | DIGIT):
+            kinds, end = kinds | chars[end], end + 1
+        if end == at:
+            if chars[at] & HAN:
+                shingle = shingle << _HAN_BITS ^ np.uint64(chars[at] & CODE)
+                _add(shingle, least)
+                width += 3
+            end += 1
+        elif _goes_on_as_link(chars, end):
+            while chars[end] & CODE < 128 and not chars[end] & SPACE:
+                end += 1
+        elif not kinds & DIGIT:
+            for letter in range(at, end):
+                shingle = shingle << _LETTER_BITS ^ np.uint64(chars[letter] & CODE)
+                _add(shingle, least)
+            width += end - at
+        at = end
+    return width
+
+
+@kernel
+def _sketch_all(
+    folding: Folding,
+    data: bytes,
+    lengths: Array,
+    chars: Array,
+    least: Array,
+    sketches: Array,
+    identities: Array,
+) -> int:
+    """Returns the size of the last text, which is left in `chars`."""
+    at = size = 0
+    for text in range(lengths.size):
+        at, size = fold(folding, data, at, lengths[text], chars)
+        size = unmask(folding, chars, size)
+        identity = SEED
+        for char in chars[:size]:
+            identity = extend(identity, char) if char & IN_WORD else identity
+        identities[text] = identity
+        least[:] = 0xFFFFFFFF
+        if _sketch(chars[:size], least) < _NARROWEST:
+            least[:] = 0xFFFFFFFF
+            _add(identity, least)
+        for cell in range(CELLS):
+            # The high bits of a minimum are mostly zero.
+            sketches[text, cell] = least[cell] & 0xFFFF
+    return size

@@ -1,0 +1,1 @@
+"""What live traffic shows and no single message does: campaigns and floods."""
