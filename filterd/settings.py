@@ -86,6 +86,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
                 "The input, output, dead-letter, passed, blocked, review and feedback topics "
                 "must all differ."
             )
+        if self.feedback_topic and self.feedback_file:
+            raise FilterdError("Set feedback_topic or feedback_file, but not both.")
 
     def __repr__(self) -> str:
         # They hold tokens and passwords.
@@ -101,6 +103,12 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
             self.review_topic,
         ]
         return [self.input_topic, self.output_topic, *filter(None, optional)]
+
+    def for_topics(self, input_topic: str, output_topic: str) -> "Settings":
+        """The same brokers and client, with only these topics."""
+        shared = ("brokers", "group", "client", "connect_timeout", *_OPTION_TABLES)
+        connection = {name: getattr(self, name) for name in shared}
+        return Settings(input_topic=input_topic, output_topic=output_topic, **connection)
 
 
 _OPTION_TABLES = ("kafka", "consumer", "producer")

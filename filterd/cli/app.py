@@ -6,7 +6,20 @@ import sys
 
 import typer
 
-from filterd.cli import check, demo, evaluate, inspect, lexicon, rules, run, score, serve, train
+from filterd.cli import (
+    check,
+    demo,
+    evaluate,
+    export,
+    feedback,
+    inspect,
+    lexicon,
+    rules,
+    run,
+    score,
+    serve,
+    train,
+)
 from filterd.cli.terminal import printable
 from filterd.errors import FilterdError
 
@@ -23,12 +36,14 @@ for command in (
     serve.serve,
     check.check,
     score.score,
+    feedback.feedback,
     train.train,
     evaluate.evaluate,
     inspect.inspect,
 ):
     app.command()(command)
 app.add_typer(rules.app, name="rules")
+app.add_typer(export.app, name="export")
 app.add_typer(lexicon.app, name="lexicon")
 
 

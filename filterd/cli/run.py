@@ -4,11 +4,9 @@ import typer
 
 from filterd.cli import options
 
-_KAFKA = "Kafka"
-
 
 def _kafka(meaning: str, default: str, metavar: str = "TOPIC") -> Any:
-    return options.setting(meaning, default, metavar, _KAFKA)
+    return options.setting(meaning, default, metavar, options.KAFKA)
 
 
 def run(
@@ -17,19 +15,20 @@ def run(
     model: options.ModelFile = None,
     rules: options.RulesFile = None,
     pass_categories: options.PassCategories = None,
+    block_campaigns: options.BlockCampaigns = None,
     shadow: options.Shadow = None,
     candidate: options.CandidateFile = None,
     listen: options.Listen = None,
-    brokers: Annotated[
-        str | None, _kafka("Brokers, with commas between.", "localhost:9092", "HOST:PORT")
-    ] = None,
-    input_topic: Annotated[str | None, _kafka("Where messages are.", "messages")] = None,
+    brokers: options.Brokers = None,
+    input_topic: options.InputTopic = None,
     output_topic: Annotated[str | None, _kafka("Where decisions go.", "decisions")] = None,
     dead_letter_topic: Annotated[
         str | None, _kafka("Where copies of unreadable records go.", "none")
     ] = None,
     passed_topic: Annotated[str | None, _kafka("Where records that pass go.", "none")] = None,
     blocked_topic: Annotated[str | None, _kafka("Where blocked records go.", "none")] = None,
+    review_topic: Annotated[str | None, _kafka("Where flagged records go.", "none")] = None,
+    feedback_topic: options.FeedbackTopic = None,
     group: Annotated[str | None, _kafka("The consumer group.", "filterd", "NAME")] = None,
     start_from: Annotated[
         str | None,
@@ -42,7 +41,7 @@ def run(
         typer.Option(
             "--exactly-once/--at-least-once",
             help="Publish in Kafka transactions.",
-            rich_help_panel=_KAFKA,
+            rich_help_panel=options.KAFKA,
         ),
     ] = None,
     client: Annotated[
@@ -58,7 +57,9 @@ def run(
     from filterd.stream.daemon import Daemon
 
     settings = load_settings(**context.params)
-    with open_service(settings) as service:
+    # Replicas share no file, so a report is kept in one only if the operator names it.
+    takes_reports = bool(settings.feedback_topic or settings.feedback_file)
+    with open_service(settings, takes_reports) as service:
         daemon = Daemon(settings, service)
         with serving_api(service, settings, daemon.health, daemon.stop):
             daemon.run()

@@ -27,16 +27,21 @@ def serve(
     model: options.ModelFile = None,
     rules: options.RulesFile = None,
     pass_categories: options.PassCategories = None,
+    block_campaigns: options.BlockCampaigns = None,
     shadow: options.Shadow = None,
     candidate: options.CandidateFile = None,
     listen: options.Listen = None,
+    feedback_file: options.FeedbackFile = None,
 ) -> None:
     """Answer checks over HTTP, with no Kafka, until stopped."""
     from filterd.cli.serving import open_service, serving_api
     from filterd.settings import load_settings
 
     settings, health = load_settings(**context.params), _Health()
-    with open_service(settings) as service, serving_api(service, settings, health, health.stop):
+    with (
+        open_service(settings, takes_reports=True) as service,
+        serving_api(service, settings, health, health.stop),
+    ):
         service.warm_up()
         health.warm = True
         while not health.stopping:

@@ -5,6 +5,7 @@ import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from filterd.cli.stores import open_store
 from filterd.policy.service import Service
 from filterd.settings import Settings
 from filterd.stream.logs import log_to_stderr
@@ -14,11 +15,11 @@ from filterd.web.server import serving
 log = logging.getLogger(__name__)
 
 
-def open_service(settings: Settings) -> Service:
+def open_service(settings: Settings, takes_reports: bool) -> Service:
     log_to_stderr()
     # A reload that is asked for during the start must not end the process.
     signal.signal(signal.SIGHUP, signal.SIG_IGN)
-    service = Service(settings)
+    service = Service(settings, open_store(settings) if takes_reports else None)
     signal.signal(signal.SIGHUP, lambda *_: service.reload())
     if settings.shadow:
         log.warning("Shadow mode: every message passes.")

@@ -83,20 +83,19 @@ class Service:
             self.policy.observer = self._compare
         self._reloader = Reloader(files, self._install, self.registry)
         self._finished = Event()
-        self._threads = [
-            Thread(target=work, args=[self._finished], name=name, daemon=True)
-            for name, work in (("reload", self._reloader.run), ("feedback", self.feedback.follow))
-        ]
+        self._thread = Thread(
+            target=self._reloader.run, args=[self._finished], name="reload", daemon=True
+        )
 
     def __enter__(self) -> Self:
-        for thread in self._threads:
-            thread.start()
+        self._thread.start()
+        self.feedback.__enter__()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._finished.set()
-        for thread in self._threads:
-            thread.join(1)
+        self.feedback.__exit__()
+        self._thread.join(1)
 
     def warm_up(self) -> None:
         """Load or compile the kernels, which takes seconds the first time."""

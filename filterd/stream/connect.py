@@ -22,11 +22,8 @@ class Connection:
     """Raises FilterdError on a bad option, an unreachable broker or a missing topic."""
 
     def __init__(self, settings: Settings) -> None:
-        if "@" in settings.brokers:
-            # Both clients would print it in every complaint.
-            raise FilterdError("Give brokers as HOST:PORT. A login goes in the client's options.")
         self._settings = settings
-        self._adapter: Adapter = import_module(f"filterd.stream.{_ADAPTERS[settings.client]}")
+        self._adapter = adapter_for(settings)
         # The group's generation fences a process that was replaced, so the id need not outlive it.
         self._id = f"{settings.group}-{uuid.uuid4().hex}" if settings.exactly_once else None
         try:
@@ -39,10 +36,7 @@ class Connection:
                 fix_start(cluster, settings, partitions)
                 on_error.pop_all()
         except Unanswered as error:
-            raise FilterdError(
-                f"Cannot reach Kafka at {settings.brokers}: {without_secrets(str(error), settings)}"
-                ". Check that it is running, --brokers, and any TLS or SASL options."
-            ) from None
+            raise unreachable(error, settings) from None
 
     def open_cluster(self) -> Cluster:
         return self._adapter.open_cluster(self._settings)
@@ -56,6 +50,20 @@ class Connection:
 
     def open_writer(self) -> None:
         self.writer = self._adapter.open_writer(self._settings, self._size_limit, self._id)
+
+
+def adapter_for(settings: Settings) -> Adapter:
+    if "@" in settings.brokers:
+        # Both clients would print it in every complaint.
+        raise FilterdError("Give brokers as HOST:PORT. A login goes in the client's options.")
+    return import_module(f"filterd.stream.{_ADAPTERS[settings.client]}")
+
+
+def unreachable(error: Unanswered, settings: Settings) -> FilterdError:
+    return FilterdError(
+        f"Cannot reach Kafka at {settings.brokers}: {without_secrets(str(error), settings)}. "
+        "Check that it is running, --brokers, and any TLS or SASL options."
+    )
 
 
 def _check_topics(cluster: Cluster, settings: Settings) -> range:
@@ -83,7 +91,7 @@ def _size_limit(cluster: Cluster, settings: Settings) -> int:
     for topic in settings.topics:
         # Asking takes a permission that the daemon can do without.
         with suppress(Unanswered):
-            limits[topic] = cluster.size_limit(topic)
+            limits[topic] = int(cluster.config(topic, "max.message.bytes"))
     largest_input = limits.pop(settings.input_topic, 0)
     for topic, limit in limits.items():
         if limit < largest_input and forwards(settings):

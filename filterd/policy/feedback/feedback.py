@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterable
 from contextlib import closing
 from itertools import islice
+from typing import Self
 
 from filterd.errors import FilterdError
 from filterd.policy.feedback.coverage import SEVERAL, Coverage
@@ -18,6 +19,7 @@ log = logging.getLogger(__name__)
 _CHUNK = 1000
 _ECHO_SECONDS = 5.0
 _RETRY_SECONDS = 1.0
+_CLOSING_SECONDS = 3.0
 _FULL = "There is no room for more reports. Train on them, and withdraw those that are learnt."
 _NOTES = {
     (None, "nothing"): "No report covers this text now.",
@@ -34,7 +36,7 @@ _NOTES = {
 class Feedback:
     """Starts by reading all that is stored, which may raise FilterdError.
 
-    Any thread may report, while one is in `follow`.
+    It follows the store while it is open as a context manager. Any thread may report.
     """
 
     def __init__(self, store: Store | None, coverage: Coverage) -> None:
@@ -42,12 +44,26 @@ class Feedback:
         self._coverage = coverage
         self._ledger = Ledger()
         self._changed = threading.Condition()
+        self._finished = threading.Event()
+        self._follower = threading.Thread(
+            target=self._follow, args=[store], name="feedback", daemon=True
+        )
         self.is_on = store is not None
         self.refused = 0
         self.failing = False
         if store:
             log.info("Reading the reports in %s.", store.name)
             self._take(store.catch_up())
+
+    def __enter__(self) -> Self:
+        if self._store:
+            self._follower.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._finished.set()
+        if self._store:
+            self._follower.join(_CLOSING_SECONDS)
 
     def counts(self) -> dict[str, int]:
         return dict(self._coverage.counts)
@@ -73,20 +89,17 @@ class Feedback:
         reach = self._coverage.reach(report)
         return Receipt(report.id, report.label, reach, _NOTES[report.label, reach])
 
-    def follow(self, finished: threading.Event) -> None:
-        """Take in what is stored from now on, and close the store when finished."""
-        if not self._store:
-            return
-        with closing(self._store):
-            while not finished.is_set():
+    def _follow(self, store: Store) -> None:
+        with closing(store):
+            while not self._finished.is_set():
                 try:
-                    self._take(self._store.news())
+                    self._take(store.news())
                     self.failing = False
                 except Exception as error:
                     cause = error if isinstance(error, FilterdError) else type(error).__name__
                     log.error("Cannot read new reports, so the old ones stay in force. %s", cause)
                     self.failing = True
-                    finished.wait(_RETRY_SECONDS)
+                    self._finished.wait(_RETRY_SECONDS)
 
     def _await(self, report: Report) -> None:
         # It is read back like any other, so every replica takes reports in the same order.

@@ -18,7 +18,7 @@ _FEWEST_ROWS = 256
 
 
 class _Chains(NamedTuple):
-    """A hash table of bands. A node is row * BANDS + band, and row 0 is left empty to end chains."""
+    """A hash table of bands. A node is row * BANDS + band. Row 0 stays empty, to end chains."""
 
     heads: Array
     links: Array

@@ -103,7 +103,7 @@ def decode(value: bytes) -> Report:
 
 def encode(report: Report) -> bytes:
     # A withdrawal has no text, so that compaction leaves none behind.
-    fields = {"version": VERSION, "label": report.label or "withdrawn"}
+    fields: dict[str, object] = {"version": VERSION, "label": report.label or "withdrawn"}
     fields |= {"text": report.text} if report.label else {"id": report.id}
     if report.category:
         fields["category"] = report.category

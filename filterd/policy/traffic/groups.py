@@ -126,7 +126,7 @@ def _is_crowded(senders: Array, times: Array, time: float, window: float) -> boo
     earliest = latest = time
     for seen in times:
         earliest, latest = min(earliest, seen), max(latest, seen)
-    return senders[-1] != 0 and latest - earliest < window  # type: ignore[no-any-return]
+    return senders[-1] != 0 and latest - earliest < window
 
 
 @kernel

@@ -47,7 +47,7 @@ class ConfluentCluster:
                 if refused or time.monotonic() > deadline:
                     raise Unanswered(complaint.str() if complaint else "no answer") from None
 
-    def size_limit(self, topic: str) -> int:
+    def config(self, topic: str, name: str) -> str:
         resource = ConfigResource(ResourceType.TOPIC, topic)
         with asking():
             cluster = self._admin.list_topics(topic, timeout=self._timeout)
@@ -55,7 +55,7 @@ class ConfluentCluster:
                 # As on the embedded broker. The client would spend its time-out waiting for one.
                 raise Unanswered("the cluster names no controller")
             answers = self._admin.describe_configs([resource], request_timeout=self._timeout)
-            return int(answers[resource].result()["max.message.bytes"].value)
+            return str(answers[resource].result()[name].value)
 
     def committed(self, partitions: Collection[int]) -> Offsets:
         group = self._settings.group

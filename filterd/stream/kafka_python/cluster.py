@@ -32,12 +32,12 @@ class KafkaPythonCluster:
             topics = self._admin.describe_topics()
         return {topic["name"]: len(topic["partitions"]) for topic in topics}
 
-    def size_limit(self, topic: str) -> int:
+    def config(self, topic: str, name: str) -> str:
         resource = ConfigResource(ConfigResourceType.TOPIC, topic)
         with asking():
             answer = self._admin.describe_configs([resource], config_filter="all")
         try:
-            return int(answer["topic"][topic]["max.message.bytes"]["value"])
+            return str(answer["topic"][topic][name]["value"])
         except KeyError:
             raise Unanswered("the topic's configuration is hidden") from None
 
