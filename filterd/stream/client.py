@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain
-from operator import attrgetter
+from operator import itemgetter
 from typing import Any, NamedTuple, Protocol
 
 import msgspec
@@ -20,6 +20,11 @@ Offsets = dict[int, int]
 PATIENCE_SECONDS = 30
 # An open transaction holds up the topic's readers, so a dead process's must not last long.
 TRANSACTION_TIMEOUT_MS = 10_000
+# By the clients' own defaults, messages would wait 45 s for a dead process's partitions to move,
+# and five minutes for an added partition to be noticed.
+SESSION_MS, HEARTBEAT_MS, METADATA_MS = 10_000, 1000, 10_000
+# The most that may wait for delivery, and again for the policy: some 25,000 ordinary messages.
+MOST_BYTES = 16 * 2**20
 _RECORD_OVERHEAD = 500
 _HEADER_OVERHEAD = 150
 
@@ -43,10 +48,14 @@ class Record(msgspec.Struct, gc=False):
     headers: Headers | None
 
 
-def weight(records: Sequence[Record]) -> int:
-    """Roughly the bytes of memory that these records and their decisions take."""
-    headers = list(chain.from_iterable(filter(None, map(attrgetter("headers"), records))))
-    parts = chain(map(attrgetter("key"), records), map(attrgetter("value"), records), *headers)
+def copies(records: Sequence[Record]) -> list[Outgoing]:
+    return [(each.value, each.key, each.headers, max(each.timestamp, 0)) for each in records]
+
+
+def weight(records: Sequence[Outgoing]) -> int:
+    """Roughly the bytes of memory that these take, here and in the client's queue."""
+    headers = list(chain.from_iterable(filter(None, map(itemgetter(2), records))))
+    parts = chain(map(itemgetter(0), records), map(itemgetter(1), records), *headers)
     overhead = _RECORD_OVERHEAD * len(records) + _HEADER_OVERHEAD * len(headers)
     return overhead + sum(map(len, filter(None, parts)))
 
@@ -105,6 +114,24 @@ class Reader(Protocol):
         """Leave the group, which revokes every partition."""
 
 
+class Scanner(Protocol):
+    """A consumer of the input topic that joins no group and commits nothing."""
+
+    # Where each assigned partition will be read next.
+    positions: Offsets
+
+    def partitions(self) -> set[int]:
+        """Those that the topic has now. May raise `Unanswered`."""
+
+    def assign(self, starts: Offsets) -> None:
+        """Read these too, from these offsets or else from their beginnings."""
+
+    def poll(self, timeout: float) -> list[Record]:
+        """Without their headers. May raise `Unanswered`."""
+
+    def close(self) -> None: ...
+
+
 class Writer(Protocol):
     """A producer. After one failure it sends nothing more, so that no record overtakes another."""
 
@@ -130,8 +157,8 @@ class Cluster(Protocol):
     def topics(self) -> dict[str, int]:
         """How many partitions each topic has."""
 
-    def size_limit(self, topic: str) -> int:
-        """The largest batch of records that the topic takes, in bytes."""
+    def config(self, topic: str, name: str) -> str:
+        """One of a topic's settings, such as max.message.bytes."""
 
     def committed(self, partitions: Collection[int]) -> Offsets:
         """The group's offsets in the input topic, where it has any."""
@@ -151,6 +178,8 @@ class Adapter(Protocol):
     def open_cluster(self, settings: Settings) -> Cluster: ...
 
     def open_reader(self, settings: Settings) -> Reader: ...
+
+    def open_scanner(self, settings: Settings) -> Scanner: ...
 
     def open_writer(
         self, settings: Settings, size_limit: int, transactional_id: str | None

@@ -4,15 +4,27 @@ import logging
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Sequence
+from contextlib import suppress
+from itertools import islice
 from operator import length_hint
 
-from filterd.stream.client import Checkpoints, Interrupted, Outgoing, TooLarge, Undelivered
+from filterd.stream.client import (
+    MOST_BYTES,
+    Checkpoints,
+    Interrupted,
+    Outgoing,
+    TooLarge,
+    Undelivered,
+    weight,
+)
 from filterd.stream.connect import Connection
 from filterd.stream.health import Health
 from filterd.stream.progress import LONGEST_NOTE
 from filterd.stream.recovery import Recovery
 
 log = logging.getLogger(__name__)
+
+_HURRY_SECONDS = 0.001
 
 
 class Delivery(ABC):
@@ -32,6 +44,14 @@ class Delivery(ABC):
             return len(records) - length_hint(remaining) - 1
         return len(records)
 
+    def hurry(self) -> None:
+        """After a batch is sent: have the client write it now, and not linger for more."""
+        self._is_delivered(_HURRY_SECONDS)
+
+    @abstractmethod
+    def make_room(self) -> None:
+        """Before a batch is sent: wait, if too much is still under way."""
+
     @abstractmethod
     def settle(self, checkpoints: Checkpoints) -> Checkpoints:
         """Make all that was sent final, and return what is left for the reader to commit."""
@@ -39,6 +59,12 @@ class Delivery(ABC):
     @abstractmethod
     def disown(self) -> None:
         """The partitions that the sent records came from have another owner."""
+
+    def _is_delivered(self, timeout: float) -> bool:
+        # The writer keeps its failure for `_flush`, which is where it is dealt with.
+        with suppress(Undelivered):
+            return self._kafka.writer.flush(timeout)
+        return False
 
     def _flush(self) -> None:
         while not self._kafka.writer.flush(1.0):
@@ -55,11 +81,22 @@ class AtLeastOnce(Delivery):
     def __init__(self, kafka: Connection, health: Health, recovery: Recovery) -> None:
         super().__init__(kafka, health, recovery)
         self._unsettled: deque[tuple[str, Sequence[Outgoing]]] = deque()
+        self._weighed = self._bytes = 0
 
     def send(self, topic: str, records: Sequence[Outgoing]) -> int:
         count = super().send(topic, records)
         self._unsettled.append((topic, records[:count]))
         return count
+
+    def make_room(self) -> None:
+        # Most often the last batch went out while this one was scored, and needs no weighing.
+        if self._unsettled and self._is_delivered(0):
+            self._forget()
+        for _, records in islice(self._unsettled, self._weighed, None):
+            self._bytes += weight(records)
+        self._weighed = len(self._unsettled)
+        if self._bytes > MOST_BYTES:
+            self._deliver()
 
     def settle(self, checkpoints: Checkpoints) -> Checkpoints:
         if self._unsettled:
@@ -83,8 +120,12 @@ class AtLeastOnce(Delivery):
                 self._kafka.writer.close()
                 self._recovery.reopen(trouble, self._kafka.open_writer)
                 attempt = self._send_again
-        self._unsettled.clear()
+        self._forget()
+
+    def _forget(self) -> None:
         self._recovery.delivered()
+        self._unsettled.clear()
+        self._weighed = self._bytes = 0
 
     def _send_again(self) -> None:
         """In doubling pieces, each confirmed before the next.
@@ -117,6 +158,9 @@ class ExactlyOnce(Delivery):
     def send(self, topic: str, records: Sequence[Outgoing]) -> int:
         self._begin()
         return super().send(topic, records)
+
+    def make_room(self) -> None:
+        """Each commit waits for delivery, and they are too close together for much to gather."""
 
     def settle(self, checkpoints: Checkpoints) -> Checkpoints:
         if checkpoints:

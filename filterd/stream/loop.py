@@ -11,12 +11,14 @@ from filterd.policy.message import Message, Unreadable
 from filterd.policy.service import Service
 from filterd.settings import Settings
 from filterd.stream.client import (
+    MOST_BYTES,
     PATIENCE_SECONDS,
     Checkpoints,
     Interrupted,
     Reader,
     Record,
     Unanswered,
+    copies,
     weight,
 )
 from filterd.stream.delivery import Delivery
@@ -30,8 +32,6 @@ from filterd.stream.publisher import Publisher, position
 log = logging.getLogger(__name__)
 
 _POLL_SECONDS = 0.1
-# The most that may wait for delivery, and again for the policy: some 25,000 ordinary messages.
-_MOST_BYTES = 16 * 2**20
 
 
 class Loop:
@@ -59,7 +59,7 @@ class Loop:
         self._publisher = Publisher(delivery, settings, metrics)
         self._last_commit: Checkpoints = {}
         self._commit_due = 0.0
-        self._uncommitted_bytes = 0
+        self._uncommitted = False
         self._seldom = Seldom()
         self._failure: BaseException | None = None
 
@@ -70,8 +70,8 @@ class Loop:
             while not self._health.stopping:
                 records = self._progress.advance(self._poll())
                 self._decide(self._without_tombstones(records), time.time())
-                self._uncommitted_bytes += weight(records)
-                if self._uncommitted_bytes >= _MOST_BYTES or time.monotonic() >= self._commit_due:
+                self._uncommitted |= bool(records)
+                if time.monotonic() >= self._commit_due:
                     self._commit()
         except BaseException as failure:
             self._failure = self._failure or failure
@@ -83,7 +83,7 @@ class Loop:
             raise self._failure
 
     def _poll(self) -> list[Record]:
-        until_commit = self._commit_due - time.monotonic() if self._uncommitted_bytes else math.inf
+        until_commit = self._commit_due - time.monotonic() if self._uncommitted else math.inf
         records = self._reader.poll(max(min(_POLL_SECONDS, until_commit), 0))
         self._health.polled()
         if self._failure:
@@ -126,15 +126,17 @@ class Loop:
         if decisions and (decided != records or self._order or policy.held()):
             decided, decisions = self._order.release(decided, decisions, policy.held())
         if decisions:
+            self._delivery.make_room()
             self._publisher.publish(decided, decisions)
             self._service.count(decisions)
             self._metrics.count(decided, time.perf_counter() - began)
+            self._delivery.hurry()
 
     def _checkpoints(self) -> Checkpoints:
         undecided = [*self._service.policy.held(), *self._order.waiting()]
         checkpoints = self._progress.checkpoints(undecided)
         longest = max((len(each.note) for each in checkpoints.values()), default=0)
-        if weight(undecided) > _MOST_BYTES or (
+        if weight(copies(undecided)) > MOST_BYTES or (
             longest > LONGEST_NOTE and self._settings.exactly_once
         ):
             self._decide([], math.inf)
@@ -150,7 +152,7 @@ class Loop:
             self._commit_due = time.monotonic() + self._delivery.commit_seconds
         else:
             self._commit_due = time.monotonic() + min(self._delivery.commit_seconds, _POLL_SECONDS)
-        self._uncommitted_bytes = 0
+        self._uncommitted = False
 
     def assigned(self, partitions: Collection[int]) -> None:
         self._progress.assign(partitions)

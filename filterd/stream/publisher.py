@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from filterd.errors import FilterdError
 from filterd.policy.decision import Decision, json_lines
 from filterd.settings import Settings
-from filterd.stream.client import Headers, Outgoing, Record
+from filterd.stream.client import Headers, Outgoing, Record, copies
 from filterd.stream.delivery import Delivery
 from filterd.stream.metrics import StreamMetrics
 
@@ -64,8 +64,7 @@ class Publisher:
                 index += 1
 
     def _forward(self, topic: str, records: list[Record]) -> None:
-        copies = [(each.value, each.key, each.headers, max(each.timestamp, 0)) for each in records]
-        for index in self._send(topic, copies):
+        for index in self._send(topic, copies(records)):
             self._metrics.unforwarded.inc()
             log.warning("Too large to forward: %s.", position(self._input, records[index]))
             if self._dead_letters:

@@ -6,7 +6,14 @@ import uuid
 from contextlib import closing, contextmanager, suppress
 from typing import Any, NamedTuple
 
-from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, Producer, TopicPartition
+from confluent_kafka import (
+    OFFSET_BEGINNING,
+    Consumer,
+    KafkaError,
+    KafkaException,
+    Producer,
+    TopicPartition,
+)
 from confluent_kafka.admin import (
     AclBinding,
     AclBindingFilter,
@@ -67,7 +74,12 @@ class Topics:
             for name, role in zip(names, ROLES, strict=True)
         ]
         _await(admin.create_topics(wanted))
-        eventually(lambda: set(names) <= set(admin.list_topics(timeout=30).topics))
+
+        def led():
+            with suppress(KafkaException):
+                return not any(self.length(name, admin) for name in names)
+
+        eventually(led, pause=0.02)
 
     def admin(self):
         return AdminClient(self._connection)

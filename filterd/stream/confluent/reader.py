@@ -16,6 +16,9 @@ from confluent_kafka import (
 from filterd.errors import FilterdError
 from filterd.settings import Settings
 from filterd.stream.client import (
+    HEARTBEAT_MS,
+    METADATA_MS,
+    SESSION_MS,
     Checkpoint,
     Checkpoints,
     Member,
@@ -37,7 +40,10 @@ _CONSUMER = {
     # A fetched record takes several times its own size in memory.
     "queued.max.messages.kbytes": 4096,
     "queued.min.messages": 20_000,
+    "topic.metadata.refresh.interval.ms": METADATA_MS,
 }
+# Under `group.protocol = "consumer"` the brokers set these, and the client refuses them.
+_CLASSIC_GROUP = {"session.timeout.ms": SESSION_MS, "heartbeat.interval.ms": HEARTBEAT_MS}
 # Errors from the consumer that waiting does not cure, or after which it would skip records.
 _FATAL = {
     KafkaError._FATAL,
@@ -57,6 +63,8 @@ class ConfluentReader:
         self._member: Member
         self.membership: Any = None
         consuming = {"group.id": settings.group, "on_commit": self._committed}
+        if (settings.kafka | settings.consumer).get("group_protocol") != "consumer":
+            consuming |= _CLASSIC_GROUP
         self._consumer = open_handle(Consumer, settings, _CONSUMER | consuming, settings.consumer)
 
     def subscribe(self, member: Member) -> None:

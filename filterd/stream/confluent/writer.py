@@ -23,11 +23,13 @@ from filterd.stream.client import (
 )
 from filterd.stream.confluent.handles import asking, open_handle, positions, words
 
+_ANY_PARTITION = -1
 _PRODUCER = {
     "enable.idempotence": True,
     # Java's and kafka-python's rule, so that a key has one partition whoever writes it.
     "partitioner": "murmur2_random",
-    "linger.ms": 1,
+    # The loop flushes each batch. A shorter linger would split it, and keep a thread spinning.
+    "linger.ms": 5,
     "delivery.report.only.error": True,
 }
 _WITHOUT_TRANSACTIONS = {
@@ -69,11 +71,8 @@ class ConfluentWriter:
         for value, key, headers, timestamp in records:
             while self._failure is None:
                 try:
-                    # Parsing a keyword argument is a good part of this call's cost.
-                    if headers or timestamp:
-                        produce(topic, value, key, headers=headers, timestamp=timestamp)
-                    else:
-                        produce(topic, value, key)
+                    # By position, since parsing a keyword is a good part of this call's cost.
+                    produce(topic, value, key, _ANY_PARTITION, None, None, timestamp, headers)
                     break
                 except BufferError:
                     self._serve(self._producer.poll, 0.01)

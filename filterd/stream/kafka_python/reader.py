@@ -24,6 +24,9 @@ from kafka.errors import (
 from filterd.errors import FilterdError
 from filterd.settings import Settings
 from filterd.stream.client import (
+    HEARTBEAT_MS,
+    METADATA_MS,
+    SESSION_MS,
     Checkpoint,
     Checkpoints,
     Interrupted,
@@ -41,6 +44,9 @@ _CONSUMER = {
     "isolation_level": "read_committed",
     "max_poll_records": 1000,
     "fetch_max_bytes": 4 * 2**20,
+    "session_timeout_ms": SESSION_MS,
+    "heartbeat_interval_ms": HEARTBEAT_MS,
+    "metadata_max_age_ms": METADATA_MS,
 }
 # Errors that a new consumer would only meet again.
 _FATAL = (

@@ -1,0 +1,1 @@
+"""The daemon on Apache Kafka, beside the loops that one could write instead. Needs Linux."""
