@@ -15,7 +15,9 @@ from filterd.policy.service import Service
 from filterd.settings import Settings
 from filterd.web.access import Gate
 from filterd.web.check import check
+from filterd.web.console import routes as console
 from filterd.web.endpoint import Answer, Endpoint, route_to
+from filterd.web.feedback import feedback
 from filterd.web.hooks import openim, synapse, tencent
 from filterd.web.judge import Judge
 from filterd.web.openapi import describe
@@ -34,14 +36,16 @@ def create_app(service: Service, health: Health, settings: Settings) -> Starlett
     admit, judge = Gate(settings).admit, Judge(service)
     endpoints = [
         Endpoint("POST", "/v1/check", admit, partial(check, judge)),
+        Endpoint("POST", "/v1/feedback", admit, partial(feedback, service)),
         *synapse.endpoints(judge, admit),
         *openim.endpoints(judge, admit),
         *tencent.endpoints(judge, admit, settings),
         Endpoint("GET", "/openapi.json", admit, describe),
+        *console.endpoints(service, admit, settings),
     ]
     failures = Counter(
         "filterd_http_failures",
-        "Requests that got no decision. A hook passes such a message.",
+        "Requests that were refused or failed. A hook passes such a message.",
         ["path", "status"],
         registry=service.registry,
     )

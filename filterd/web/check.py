@@ -1,14 +1,14 @@
 """POST /v1/check."""
 
+import asyncio
 import re
-from functools import partial
 from typing import Any
 
 import msgspec
 from starlette.requests import Request
 from starlette.responses import Response
 
-from filterd.policy.decision import json_lines
+from filterd.policy.decision import Decision, json_lines
 from filterd.policy.decoding import Decoder
 from filterd.policy.message import Id, Message, Unreadable
 from filterd.settings import Fields
@@ -53,7 +53,10 @@ _FIELDS = msgspec.structs.fields(Envelope)
 async def check(judge: Judge, request: Request) -> Response:
     explain = bool(request.scope["query_string"]) and _wants_explanation(request)
     body = await read_body(request)
-    return await judge.work(partial(_answer, judge, explain), body, slow=explain)
+    batch = bool(_ARRAY.match(body))
+    if explain or not judge.is_quick(body):
+        return await asyncio.to_thread(_answer_alone, judge, body, batch, explain)
+    return _plain(await judge.in_company(messages_in(body, batch)), batch)
 
 
 def _wants_explanation(request: Request) -> bool:
@@ -63,22 +66,25 @@ def _wants_explanation(request: Request) -> bool:
         raise Refusal(400, "`explain` must be true or false.", "explain") from None
 
 
-def _answer(judge: Judge, explain: bool, body: bytes) -> Response:
-    batch = bool(_ARRAY.match(body))
-    messages = _messages(body, batch)
-    decisions = judge.decide(messages)
-    judge.service.count(decisions)
-    if explain:
-        model = judge.service.policy.model
-        answers = msgspec.to_builtins(decisions)
-        for answer, message in zip(answers, messages, strict=True):
-            answer["explanation"] = msgspec.to_builtins(model.explain(message.text))
-        return json_response(answers if batch else answers[0])
+def _answer_alone(judge: Judge, body: bytes, batch: bool, explain: bool) -> Response:
+    messages = messages_in(body, batch)
+    decisions = judge.decide_and_count(messages)
+    if not explain:
+        return _plain(decisions, batch)
+    model = judge.service.policy.model
+    answers = msgspec.to_builtins(decisions)
+    for answer, message in zip(answers, messages, strict=True):
+        answer["explanation"] = msgspec.to_builtins(model.explain(message.text))
+    return json_response(answers if batch else answers[0])
+
+
+def _plain(decisions: list[Decision], batch: bool) -> Response:
     objects = json_lines(decisions)[:-1].replace(b"\n", b",")
     return Response(b"[%b]" % objects if batch else objects, media_type=JSON)
 
 
-def _messages(body: bytes, batch: bool) -> list[Message]:
+def messages_in(body: bytes, batch: bool) -> list[Message]:
+    """Raises Refusal."""
     try:
         records = list(map(bytes, _within_limit(_items.decode(body)))) if batch else [body]
         _envelopes.decode(body)

@@ -31,6 +31,8 @@ class Endpoint(NamedTuple):
     admit: Admit
     answer: Answer
     refuse: Callable[[Refusal], Response] = json_refusal
+    # Failures raise an alert, which a browser that asks before it has the token must not.
+    counted: bool = True
 
 
 def route_to(endpoint: Endpoint, failures: Counter) -> Route:
@@ -46,7 +48,8 @@ def route_to(endpoint: Endpoint, failures: Counter) -> Route:
             # Without the error's own words, which may quote a message.
             place = "".join(traceback.format_tb(error.__traceback__))
             log.error("%s in a request to %s:\n%s", type(error).__name__, endpoint.path, place)
-        failures.labels(endpoint.path, refusal.status).inc()
+        if endpoint.counted:
+            failures.labels(endpoint.path, refusal.status).inc()
         response = endpoint.refuse(refusal)
         if response.status_code == 401:
             response.headers.append("WWW-Authenticate", 'Bearer realm="filterd"')

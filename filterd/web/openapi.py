@@ -10,13 +10,14 @@ from starlette.responses import Response
 
 from filterd.model.explanation import Explanation
 from filterd.policy.decision import Decision
+from filterd.policy.feedback.report import Receipt
 from filterd.web.body import JSON, MAX_BODY_BYTES, json_response
 from filterd.web.check import MAX_BATCH, Envelope
 
 _REFERENCE = "#/components/schemas/{name}"
 _STRING = {"type": "string"}
 _REFUSALS = {
-    "400": "Bad input. Nothing in the request was decided.",
+    "400": "Bad input. Nothing in the request was acted on.",
     "401": "The token is missing or wrong.",
     "403": "The API is off, or the request came from another site's page.",
     "413": f"Over {MAX_BODY_BYTES:,} bytes, or over {MAX_BATCH:,} messages.",
@@ -37,6 +38,7 @@ def _description() -> dict[str, Any]:
         "security": [{"bearer": []}, {"basic": []}, {}],
         "paths": {
             "/v1/check": {"post": _check()},
+            "/v1/feedback": {"post": _feedback()},
             "/healthz": _open("healthz", {"200": "Alive.", "503": "Stuck, and why."}),
             "/readyz": _open("readyz", {"200": "Ready.", "503": "Not ready, and why."}),
             "/metrics": _open("metrics", {"200": "Metrics for Prometheus."}),
@@ -56,7 +58,6 @@ def _description() -> dict[str, Any]:
 
 
 def _check() -> dict[str, Any]:
-    error = {JSON: {"schema": _named("Error")}}
     return {
         "operationId": "check",
         "summary": "Decide one message, or an array of them.",
@@ -74,8 +75,27 @@ def _check() -> dict[str, Any]:
                 "description": "A decision, or an array of them in the messages' order.",
                 "content": _one_or_many("Decision"),
             },
-            **{code: {"description": text, "content": error} for code, text in _REFUSALS.items()},
+            **_errors(_REFUSALS),
         },
+    }
+
+
+def _feedback() -> dict[str, Any]:
+    unstored = "Feedback is off or full, or the report could not be stored."
+    return {
+        "operationId": "feedback",
+        "summary": "Report a text as spam or ham, or withdraw the report about it.",
+        "requestBody": {"required": True, "content": _one("Report")},
+        "responses": {
+            "200": {"description": "Stored, and in force here.", "content": _one("Receipt")},
+            **_errors(_REFUSALS | {"413": f"Over {MAX_BODY_BYTES:,} bytes.", "503": unstored}),
+        },
+    }
+
+
+def _errors(meanings: dict[str, str]) -> dict[str, Any]:
+    return {
+        code: {"description": text, "content": _one("Error")} for code, text in meanings.items()
     }
 
 
@@ -87,7 +107,7 @@ def _open(name: str, answers: dict[str, str]) -> dict[str, Any]:
 
 def _schemas() -> dict[str, Any]:
     _, schemas = msgspec.json.schema_components(
-        [Decision, Explanation, Envelope], ref_template=_REFERENCE
+        [Decision, Explanation, Envelope, Receipt], ref_template=_REFERENCE
     )
     schemas["Decision"]["properties"]["explanation"] = _named("Explanation")
     schemas["Message"] = {
@@ -100,12 +120,34 @@ def _schemas() -> dict[str, Any]:
         "anyOf": [{"required": ["text"]}, {"required": ["payload"]}],
         "examples": [{"id": "m1", "text": "无抵押贷款，当天放款", "sender": "+8613800000000"}],
     }
+    schemas["Report"] = {
+        "type": "object",
+        "properties": {
+            "text": _STRING | {"pattern": r"\S", "description": "The whole text, up to 64 KiB."},
+            "label": {"enum": ["spam", "ham", "withdrawn"]},
+            "category": {"type": ["string", "null"], "description": "The kind, for spam."},
+            "id": _STRING | {"description": "A receipt's id, to withdraw without the text."},
+        },
+        "required": ["label"],
+        "anyOf": [
+            {"required": ["text"]},
+            {"required": ["id"], "properties": {"label": {"const": "withdrawn"}}},
+        ],
+        "examples": [
+            {"text": "老同学，新店开业，来捧个场有惊喜", "label": "spam", "category": "marketing"},
+            {"text": "老同学，新店开业，来捧个场有惊喜", "label": "withdrawn"},
+        ],
+    }
     schemas["Error"] = {
         "type": "object",
         "properties": {"error": _STRING, "field": _STRING},
         "required": ["error"],
     }
     return schemas
+
+
+def _one(name: str) -> dict[str, Any]:
+    return {JSON: {"schema": _named(name)}}
 
 
 def _one_or_many(name: str) -> dict[str, Any]:

@@ -4,8 +4,9 @@ from tests.web.sites import site_with
 
 
 @pytest.fixture(scope="module")
-def site():
-    with site_with(tencent_app_id=1400000001) as running:
+def site(tmp_path_factory):
+    reports = tmp_path_factory.mktemp("feedback") / "reports.jsonl"
+    with site_with(tencent_app_id=1400000001, feedback_file=str(reports)) as running:
         yield running
 
 

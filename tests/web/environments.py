@@ -20,7 +20,7 @@ def python_with(name):
     if not (finished.exists() and python.exists()):
         for command in (
             [sys.executable, "-m", "venv", "--clear", folder],
-            [python, "-m", "pip", "install", "--quiet", "--requirement", requirements],
+            [python, "-m", "pip", "install", "-q", "--no-compile", "--requirement", requirements],
         ):
             step = subprocess.run(command, capture_output=True, text=True)
             if step.returncode:

@@ -1,6 +1,5 @@
 """filterd's HTTP side on a free loopback port, and texts that any usable model gets right."""
 
-import socket
 from contextlib import contextmanager
 from types import SimpleNamespace
 from typing import NamedTuple
@@ -11,6 +10,7 @@ from filterd.policy.service import Service
 from filterd.settings import Settings
 from filterd.web.app import create_app
 from filterd.web.server import serving
+from tests.broker.apache import free_ports
 from tests.web.fetch import get
 
 SPAM = "Congratulations! You have won a $1000 prize. Claim it now at http://win-prize.example.com"
@@ -51,5 +51,4 @@ def site_with(port=0, **values):
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    return free_ports(1)[0]

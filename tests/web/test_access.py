@@ -9,7 +9,13 @@ from tests.web.sites import HAM, TOKEN, site_with
 
 GUARDED = [
     ("POST", "/v1/check"),
+    ("POST", "/v1/feedback"),
     ("GET", "/openapi.json"),
+    ("GET", "/"),
+    ("GET", "/console/live.js"),
+    ("GET", "/console/status"),
+    ("GET", "/console/recent"),
+    ("POST", "/console/check"),
     ("POST", "/hooks/synapse/check_event_for_spam"),
     ("POST", "/hooks/synapse/ping"),
     ("POST", "/hooks/synapse/user_may_join_room"),
@@ -19,9 +25,13 @@ GUARDED = [
 
 
 def statuses(site, **headers):
-    return {
-        fetch(method, site.url + path, {"text": HAM}, headers).status for method, path in GUARDED
-    }
+    body = {"text": HAM, "label": "withdrawn"}
+    return {fetch(method, site.url + path, body, headers).status for method, path in GUARDED}
+
+
+@pytest.fixture
+def everything_on(tmp_path):
+    return {"tencent_app_id": 7, "feedback_file": str(tmp_path / "reports.jsonl")}
 
 
 def basic(credentials):
@@ -29,14 +39,14 @@ def basic(credentials):
 
 
 @pytest.mark.parametrize("listen", ["127.0.0.1:1", "127.8.0.1:1", "[::1]:1", "localhost:1"])
-def test_loopback_needs_no_token(listen):
-    with site_with(listen=listen, tencent_app_id=7) as site:
+def test_loopback_needs_no_token(listen, everything_on):
+    with site_with(listen=listen, **everything_on) as site:
         assert statuses(site) == {200}
 
 
 @pytest.mark.parametrize("listen", ["0.0.0.0:1", "[::]:1", "192.0.2.7:1", "filterd.example:1"])
-def test_elsewhere_only_metrics_and_health_are_on_without_a_token(listen, caplog):
-    with site_with(listen=listen, tencent_app_id=7) as site:
+def test_elsewhere_only_metrics_and_health_are_on_without_a_token(listen, caplog, everything_on):
+    with site_with(listen=listen, **everything_on) as site:
         assert "FILTERD_API_TOKEN" in caplog.text
         assert statuses(site) == statuses(site, Authorization="Bearer ") == {403}
         assert [get(site.url + path)[0] for path in ("/metrics", "/healthz")] == [200, 200]
@@ -44,10 +54,10 @@ def test_elsewhere_only_metrics_and_health_are_on_without_a_token(listen, caplog
 
 
 @pytest.mark.parametrize("listen", ["0.0.0.0:1", "127.0.0.1:1"])
-def test_a_token_that_is_set_is_needed_and_never_logged(listen, caplog):
+def test_a_token_that_is_set_is_needed_and_never_logged(listen, caplog, everything_on):
     caplog.set_level(logging.DEBUG, "uvicorn")
     caplog.set_level(logging.DEBUG, "filterd")
-    with site_with(listen=listen, api_token=f"{TOKEN}\n", tencent_app_id=7) as site:
+    with site_with(listen=listen, api_token=f"{TOKEN}\n", **everything_on) as site:
         for right in (f"Bearer {TOKEN}", f"bearer {TOKEN}", basic(f"anyone:{TOKEN}")):
             assert statuses(site, Authorization=right, Host="filterd.example") == {200}
         for wrong in ("", TOKEN, f"Bearer {TOKEN}x", "Bearer é", "Basic é=", basic(f"{TOKEN}:")):

@@ -49,8 +49,31 @@ def test_it_agrees_with_the_server(site, description, body, status, query):
     validator(description, operation["responses"][str(status)]).validate(reply.json)
 
 
-def test_its_example_and_its_other_paths_work(site, description):
-    for example in description["components"]["schemas"]["Message"]["examples"]:
-        assert post(f"{site.url}/v1/check", example).status == 200
+@pytest.mark.parametrize(
+    ("body", "status"),
+    [
+        ({"text": HAM, "label": "ham"}, 200),
+        ({"text": SPAM, "label": "spam", "category": "fraud"}, 200),
+        ({"text": SPAM, "label": "withdrawn"}, 200),
+        ({"id": "0" * 64, "label": "withdrawn"}, 200),
+        ({"id": "0" * 64, "label": "spam"}, 400),
+        ({"text": " ", "label": "spam"}, 400),
+        ({"text": SPAM, "label": "junk"}, 400),
+        ({"text": SPAM}, 400),
+        ([], 400),
+    ],
+)
+def test_it_agrees_with_the_server_on_feedback(site, description, body, status):
+    operation = description["paths"]["/v1/feedback"]["post"]
+    reply = post(f"{site.url}/v1/feedback", body)
+    assert reply.status == status
+    assert validator(description, operation["requestBody"]).is_valid(body) == (status == 200)
+    validator(description, operation["responses"][str(status)]).validate(reply.json)
+
+
+def test_its_examples_and_its_other_paths_work(site, description):
+    for schema, path in (("Message", "/v1/check"), ("Report", "/v1/feedback")):
+        for example in description["components"]["schemas"][schema]["examples"]:
+            assert post(site.url + path, example).status == 200
     for path in ("/healthz", "/readyz", "/metrics"):
         assert str(get(site.url + path)[0]) in description["paths"][path]["get"]["responses"]

@@ -1,3 +1,4 @@
+import asyncio
 import json
 import socket
 from concurrent.futures import ThreadPoolExecutor
@@ -6,6 +7,8 @@ from threading import Event
 import pytest
 
 from filterd.errors import FilterdError
+from filterd.policy.message import Message
+from filterd.web.judge import Judge
 from filterd.web.server import serving
 from tests.web.fetch import get, post
 from tests.web.sites import HAM, SPAM, site_with
@@ -45,6 +48,27 @@ def test_endless_headers_are_cut_off(site):
     with socket.create_connection(site.address, timeout=10) as connection:
         connection.sendall(b"POST /v1/check HTTP/1.1\r\nX: " + b"x" * 66_000)
         assert connection.recv(1000).startswith(b"HTTP/1.1 400")
+
+
+def test_checks_that_come_together_share_a_call_and_each_gets_its_own_answer(site, monkeypatch):
+    calls, decide = [], site.service.policy.decide_at_once
+
+    def noted(messages, now):
+        calls.append(len(messages))
+        return decide(messages, now)
+
+    async def ask_all():
+        judge = Judge(site.service)
+        asked = [[Message(SPAM, 1)], [], [Message(HAM, 2), Message(SPAM, 3)], [Message(HAM, 4)]]
+        left = judge.in_company([Message(SPAM, 0)])
+        answers = list(map(judge.in_company, asked))
+        left.cancel()
+        return [[(d.id, d.action) for d in await answer] for answer in answers]
+
+    monkeypatch.setattr(site.service.policy, "decide_at_once", noted)
+    answers = asyncio.run(ask_all())
+    assert answers == [[(1, "block")], [], [(2, "pass"), (3, "block")], [(4, "pass")]]
+    assert calls == [4]
 
 
 def test_health_answers_while_the_first_check_waits_for_the_scorer(monkeypatch):

@@ -32,7 +32,7 @@ class Hook(NamedTuple):
 
     async def answer(self, judge: Judge, request: Request) -> Response:
         body = await read_body(request)
-        return self.reply(await judge.work(partial(self._blocks, judge), body, slow=False))
+        return self.reply(await judge.work(partial(self._blocks, judge), body))
 
     def _blocks(self, judge: Judge, body: bytes) -> bool:
         try:
