@@ -7,7 +7,7 @@ FROM base AS build
 COPY . /src
 RUN python3 -m venv /opt/filterd
 RUN pip install --no-cache-dir --constraint /src/constraints.txt /src
-RUN NUMBA_CACHE_DIR=/opt/filterd/kernels sh /src/deploy/image/compile.sh
+RUN NUMBA_CACHE_DIR=/opt/filterd/kernels python /src/deploy/image/compile.py
 RUN install -m 644 /src/deploy/image/start.sh /opt/filterd/start.sh
 
 FROM base

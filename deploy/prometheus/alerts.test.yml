@@ -119,6 +119,18 @@ tests:
             exp_annotations: { summary: "a refused its new model, and uses the old." }
       - { eval_time: 7m, alertname: FilterdReloadFailed }
 
+  - name: The feedback topic stays unreadable for one process, and is so briefly for another
+    interval: 1m
+    input_series:
+      - { series: 'filterd_feedback_failing{instance="a"}', values: 0 1x9 }
+      - { series: 'filterd_feedback_failing{instance="b"}', values: 0x5 1x2 0 }
+    alert_rule_test:
+      - eval_time: 7m
+        alertname: FilterdFeedbackUnread
+        exp_alerts:
+          - exp_labels: { severity: warning, instance: a }
+            exp_annotations: { summary: "a cannot read new reports, and uses those that it has." }
+
   - name: After an hour, the blocked share changes
     interval: 1m
     input_series:

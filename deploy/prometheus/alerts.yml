@@ -69,6 +69,13 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} refused its new {{ $labels.file }}, and uses the old."
 
+      - alert: FilterdFeedbackUnread
+        expr: filterd_feedback_failing == 1
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.instance }} cannot read new reports, and uses those that it has."
+
       - record: job:filterd_blocked:ratio_rate10m
         expr: >
           sum by (job) (rate(filterd_decisions_total{action="block"}[10m]))

@@ -6,8 +6,7 @@ import sys
 from pathlib import Path
 
 from tests.broker.apache import free_ports
-from tests.broker.topics import eventually
-from tests.deploy.tools import DEPLOY, run, running
+from tests.deploy.tools import DEPLOY, await_ready, run, running
 from tests.web.fetch import post
 
 IMAGE = DEPLOY / "image"
@@ -20,7 +19,7 @@ def kernels_in(folder):
 def test_a_container_compiles_nothing_and_stops_on_sigterm(tmp_path):
     built, used = tmp_path / "kernels", tmp_path / "tmp/kernels"
     variables = {"PATH": f"{Path(sys.executable).parent}:{os.defpath}", "NUMBA_CPU_NAME": "generic"}
-    run("sh", IMAGE / "compile.sh", env=variables | {"NUMBA_CACHE_DIR": built})
+    run(sys.executable, IMAGE / "compile.py", env=variables | {"NUMBA_CACHE_DIR": built})
 
     [port] = free_ports(1)
     command = [
@@ -29,10 +28,8 @@ def test_a_container_compiles_nothing_and_stops_on_sigterm(tmp_path):
     ]
     variables |= {"NUMBA_CACHE_DIR": used, "FILTERD_SENDER_LIMIT": "2"}
     variables |= {"FILTERD_RECIPIENT_LIMIT": "2", "FILTERD_FEEDBACK_FILE": tmp_path / "feedback"}
-    log = tmp_path / "log"
-    with log.open("w") as file, running(*command, env=variables, stderr=file) as server:
-        eventually(lambda: "is ready" in log.read_text() or server.poll() is not None)
-        assert server.poll() is None, log.read_text()
+    with running(*command, env=variables) as server:
+        await_ready(server, f"http://127.0.0.1:{port}/readyz")
         spam = "WINNER! Claim your casino prize now at spam.example, 无抵押贷款，当天放款"
         url = f"http://127.0.0.1:{port}/v1"
         assert post(f"{url}/feedback", {"text": f"{spam}!", "label": "spam"}).status == 200

@@ -4,7 +4,7 @@ import json
 import os
 import re
 import sys
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from urllib.parse import urlencode
 
 import pytest
@@ -15,8 +15,8 @@ from tests.broker.apache import free_ports
 from tests.broker.fixtures import broker, java_cluster  # noqa: F401
 from tests.broker.topics import eventually
 from tests.conftest import missing
-from tests.deploy.tools import DEPLOY, program, run, running
-from tests.web.fetch import fetch, get, post
+from tests.deploy.tools import DEPLOY, await_ready, program, run, running
+from tests.web.fetch import fetch, post
 
 ALERTS = DEPLOY / "prometheus/alerts.yml"
 DASHBOARD = json.loads((DEPLOY / "grafana/dashboard.json").read_text())
@@ -35,11 +35,6 @@ def test_the_alerts_pass_their_own_tests_and_each_has_one():
     assert set(tested) == set(re.findall(r"- alert: (\w+)", ALERTS.read_text()))
 
 
-def is_ready(address):
-    with suppress(ConnectionError):
-        return get(f"http://{address}/readyz")[0] == 200
-
-
 @pytest.fixture(scope="module")
 def query(broker, tmp_path_factory):  # noqa: F811
     """Asks Prometheus for an expression's values. Every panel has something to show."""
@@ -55,7 +50,7 @@ def query(broker, tmp_path_factory):  # noqa: F811
         ],
     }
     (folder / "prometheus.yml").write_text(json.dumps(config))
-    (folder / "rules.toml").write_text("")
+    (folder / "rules.toml").write_text("rule = []")
     kafka = os.environ | {"FILTERD_BROKERS": broker.address, "FILTERD_FEEDBACK_TOPIC": "feedback"}
     # The second time is a second `docker compose up`.
     for _ in range(2):
@@ -70,21 +65,22 @@ def query(broker, tmp_path_factory):  # noqa: F811
     with ExitStack() as stack:
 
         def start(*command, **variables):
-            stack.enter_context(running(*command, cwd=folder, env=kafka | variables))
+            return stack.enter_context(running(*command, cwd=folder, env=kafka | variables))
 
         filterd = (sys.executable, "-m", "filterd", "run", "--listen")
-        start(*filterd, daemon, "--rules=rules.toml", FILTERD_SENDER_LIMIT="1")
-        start(*filterd, shadow, "--group=trial", "--shadow", "--candidate", STARTER)
+        first = start(*filterd, daemon, "--rules=rules.toml", FILTERD_SENDER_LIMIT="1")
+        await_ready(first, f"http://{daemon}/readyz")
+        second = start(*filterd, shadow, "--group=trial", "--shadow", "--candidate", STARTER)
         start(sys.executable, DEPLOY / "compose/feed.py")
-        start(
+        scraper = start(
             *(program("prometheus"), "--config.file=prometheus.yml", "--storage.tsdb.path=data"),
             f"--web.listen-address={prometheus}",
         )
-        eventually(lambda: is_ready(daemon) and is_ready(shadow), 180, pause=0.2)
+        await_ready(second, f"http://{shadow}/readyz")
+        await_ready(scraper, f"http://{prometheus}/-/ready")
         post(f"http://{daemon}/v1/check", "no JSON")
         post(f"http://{daemon}/v1/check", [{"text": t, "sender": "one"} for t in SAMPLES * 3])
         (folder / "rules.toml").write_text("no TOML")
-        eventually(lambda: get(f"http://{prometheus}/-/ready")[0] == 200)
         eventually(lambda: query("count_over_time(filterd_http_failures_total[1m]) > 6"), pause=0.5)
         yield query
 

@@ -2,10 +2,12 @@
 
 import shutil
 import subprocess
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from tests.broker.topics import eventually
 from tests.conftest import missing
+from tests.web.fetch import get
 
 ROOT = Path(__file__).parents[2]
 DEPLOY = ROOT / "deploy"
@@ -29,3 +31,12 @@ def running(*command, **options):
             yield process
         finally:
             process.kill()
+
+
+def await_ready(process, url):
+    def is_ready():
+        assert process.poll() is None, f"{process.args} has ended"
+        with suppress(ConnectionError):
+            return get(url)[0] == 200
+
+    eventually(is_ready, 180, pause=0.02)
