@@ -19,7 +19,7 @@ class Decision(msgspec.Struct, gc=False, omit_defaults=True):
     category: str | None
     reason: str
     model: str
-    # Only on a suspect text that comes from many senders: an id that its near-duplicates share.
+    # Only on a flagged text that comes from many senders: an id that its near-duplicates share.
     campaign: str | None = None
     # Only in shadow mode: the action that would have been taken.
     shadow: Action | None = None

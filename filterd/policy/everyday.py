@@ -5,15 +5,15 @@ import re
 # In letters and digits. A Chinese character counts as three, as it does in UTF-8.
 _BRIEF = 20
 _NOT_IN_WORD = re.compile(r"[\W_]+")
-# Real codes wear no disguise, so these read the text as it was sent.
+# Real codes wear no disguise, so these read the text as it was sent. Each branch opens with a
+# plain character, which lets the engine skip ahead.
 _CODE_WORD = re.compile(
-    r"(?<![a-z])(?<!promo )(?<!coupon )(?<!discount )(?<!voucher )(?<!claim )(?<!bonus )"
-    r"(?:code|otp|pin|passcode|password|2fa|tac|verif[a-z]*+)(?![a-z])"
-    r"|[验驗校][证證验驗]|(?:动态|動態|确认|確認|认证|認證|安全|登录|登入|随机|激活|授权|短信|密|代)[码碼]"
-    r"|口令"
+    r"code(?<!promo code)(?<!coupon code)(?<!discount code)(?<!voucher code)(?<!claim code)"
+    r"(?<!bonus code)(?<!postcode)|otp|pin(?<![a-z]pin)(?![a-z])|password|2fa|verif"
+    r"|码(?<!号码)(?<!维码)(?<!扫码)(?<!优惠码)(?<!邀请码)(?<!数码)|碼(?<!號碼)|口令"
 )
 _CODE = re.compile(
-    r"(?<!\d)(?:\d{4,8}|\d{3}[ -]\d{3})(?!\d)|(?<![A-Z\d])(?=[A-Z]{0,7}\d)[A-Z\d]{5,8}"
+    r"(?<!\d)(?:\d{4,8}|\d{3}[ -]\d{3})(?!\d)|(?<![A-Z\d])(?=[A-Z]{0,7}\d)[A-Z\d]{5,8}(?![A-Z\d])"
 )
 
 

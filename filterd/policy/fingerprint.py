@@ -1,6 +1,6 @@
 """MinHash sketches of folded text, which agree where two texts are near-duplicates.
 
-Only letters and Chinese characters are read, and none of a link or of a word with a digit in it.
+Letters and Chinese characters are read. Every link reads alike, as does every word with a digit.
 """
 
 import threading
@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from filterd.text.arrays import Array
-from filterd.text.chars import CODE, DIGIT, HAN, IN_WORD, LETTER, SPACE
+from filterd.text.chars import CODE, DIGIT, HAN, IN_WORD, LETTER, SPACE, STOP, ZERO
 from filterd.text.compiled import inline, kernel, stage
 from filterd.text.fold import Folding, batch_of, fold
 from filterd.text.limits import MAX_CHARS
@@ -21,11 +21,12 @@ from filterd.text.unmask import unmask
 CELLS = 64
 # A band is two cells. Texts that share one are worth comparing.
 BANDS = 16
-# A text with fewer letters than this is like no other. A Chinese character counts as three.
+# A text with fewer letters than this goes by its links, or with none is like no other. A Chinese
+# character counts as three.
 _NARROWEST = 12
 # A shingle is the last 64 bits of text: two Chinese characters, or five letters.
 _HAN_BITS, _LETTER_BITS = np.uint64(32), np.uint64(13)
-_HALF = np.uint64(32)
+_NOTHING, _HALF = np.uint64(0), np.uint64(32)
 _PERMUTATIONS = np.random.RandomState(0).randint(2**32, size=CELLS, dtype=np.uint32) | 1
 _DOT, _COLON, _SLASH = map(ord, ".:/")
 
@@ -88,30 +89,40 @@ def _goes_on_as_link(chars: Array, end: int) -> bool:
     return chars[end] & CODE == _DOT and chars[end + 1] & chars[end + 2] & LETTER != 0  # type: ignore[no-any-return]
 
 
+@inline
+def _step(shingle: np.uint64, bits: np.uint64, char: int, least: Array) -> np.uint64:
+    shingle = shingle << bits ^ np.uint64(char & CODE)
+    _add(shingle, least)
+    return shingle
+
+
 @stage
-def _sketch(chars: Array, least: Array) -> int:
-    """Returns how many letters were read."""
-    shingle, width, at = np.uint64(0), 0, 1
+def _sketch(chars: Array, least: Array) -> tuple[int, np.uint64]:
+    """Returns how many letters were read, and a hash of the links that is SEED if there is none."""
+    shingle, links, width, at = _NOTHING, SEED, 0, 1
     while at < chars.size:
         end, kinds = at, 0
         while chars[end] & (LETTER | DIGIT):
             kinds, end = kinds | chars[end], end + 1
         if end == at:
             if chars[at] & HAN:
-                shingle = shingle << _HAN_BITS ^ np.uint64(chars[at] & CODE)
-                _add(shingle, least)
-                width += 3
-            end += 1
+                shingle, width = _step(shingle, _HAN_BITS, chars[at], least), width + 3
+            # So that a changed name spoils nothing of the next clause.
+            shingle, end = _NOTHING if chars[at] & STOP else shingle, end + 1
         elif _goes_on_as_link(chars, end):
             while chars[end] & CODE < 128 and not chars[end] & SPACE:
                 end += 1
-        elif not kinds & DIGIT:
+            for char in chars[at:end]:
+                links = extend(links, char)
+            shingle = _step(shingle, _LETTER_BITS, _SLASH, least)
+        elif kinds & DIGIT:
+            shingle = _step(shingle, _LETTER_BITS, ZERO, least)
+        else:
             for letter in range(at, end):
-                shingle = shingle << _LETTER_BITS ^ np.uint64(chars[letter] & CODE)
-                _add(shingle, least)
+                shingle = _step(shingle, _LETTER_BITS, chars[letter], least)
             width += end - at
         at = end
-    return width
+    return width, links
 
 
 @kernel
@@ -134,9 +145,10 @@ def _sketch_all(
             identity = extend(identity, char) if char & IN_WORD else identity
         identities[text] = identity
         least[:] = 0xFFFFFFFF
-        if _sketch(chars[:size], least) < _NARROWEST:
+        width, links = _sketch(chars[:size], least)
+        if width < _NARROWEST:
             least[:] = 0xFFFFFFFF
-            _add(identity, least)
+            _add(identity if links == SEED else links, least)
         for cell in range(CELLS):
             # The high bits of a minimum are mostly zero.
             sketches[text, cell] = least[cell] & 0xFFFF

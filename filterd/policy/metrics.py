@@ -17,7 +17,7 @@ from prometheus_client.core import (
 )
 from prometheus_client.registry import Collector
 
-from filterd.policy.decision import Action, Decision
+from filterd.policy.decision import Decision
 from filterd.policy.feedback.feedback import Feedback
 from filterd.policy.message import Cause
 from filterd.policy.traffic.campaigns import Campaigns
@@ -111,18 +111,27 @@ class DecisionMetrics:
             registry=registry,
         )
         # A series that starts at zero lets `rate()` see its first step.
-        for action in get_args(Action):
-            self._decisions.labels(action, "model", "")
+        self._passes = self._decisions.labels("pass", "model", "")
+        self._decisions.labels("block", "model", "")
         for cause in get_args(Cause):
             self._unreadable.labels(cause)
 
     def count(self, decisions: Sequence[Decision]) -> None:
-        outcomes = collections.Counter(map(_outcome, decisions))
-        for (action, reason, category, cause, shadow), count in outcomes.items():
+        # Most decisions are plain passes, which need no sorting by labels.
+        others = [
+            each
+            for each in decisions
+            if each.reason != "model" or each.action != "pass" or each.category or each.shadow
+        ]
+        self._passes.inc(len(decisions) - len(others))
+        scored = decisions
+        for outcome, count in collections.Counter(map(_outcome, others)).items():
+            action, reason, category, cause, shadow = outcome
             self._decisions.labels(action, reason, category or "").inc(count)
             if shadow:
                 self._shadow.labels(shadow, reason).inc(count)
             if cause:
                 self._unreadable.labels(cause).inc(count)
-        scores = [decision.score for decision in decisions if decision.reason not in _UNSCORED]
-        self._scores.observe(np.array(scores, dtype=np.float64))
+            if reason in _UNSCORED and scored is decisions:
+                scored = [each for each in decisions if each.reason not in _UNSCORED]
+        self._scores.observe(np.fromiter([each.score for each in scored], np.float64, len(scored)))

@@ -1,4 +1,4 @@
-"""Naming, and perhaps blocking, a suspect text that comes from many senders at once."""
+"""Naming, and perhaps blocking, a flagged text that comes from many senders at once."""
 
 import math
 import threading
@@ -59,17 +59,19 @@ class Campaigns:
     def observe(
         self, messages: Sequence[Message], decisions: Sequence[Decision], times: Array
     ) -> None:
-        """Count messages that the model flags or blocks, and amend their decisions."""
+        """Count messages that the model flags, and amend their decisions."""
         sketches = self._fingerprinter.of([message.text for message in messages]).sketches
         # The hash of "" is 0, which stands for no sender.
         senders = np.array([hash(message.sender or "") for message in messages], np.int64)
-        found = np.empty((len(messages), 2), np.int64)
+        found = np.empty((2, len(messages)), np.int64)
         with self._lock:
             sort_into(self._groups, sketches, senders, times, self._window, found)
             now = time.monotonic()
-            for row, (group, number) in enumerate(found.tolist()):
+            for message, decision, group, number in zip(
+                messages, decisions, *found.tolist(), strict=True
+            ):
                 if group >= 0:
-                    self._name(group, number, messages[row], decisions[row]).named_at = now
+                    self._name(group, number, message, decision).named_at = now
 
     def warm_up(self) -> None:
         self.observe([], [], np.empty(0))
@@ -92,10 +94,10 @@ class Campaigns:
             text = message.text[:_SAMPLE_CHARACTERS] if self._keeps_text else None
             named = self._named[group] = _Named(number, f"{number:08x}", decision.category, text)
         decision.campaign = named.id
-        if self._blocks and decision.review and not self._is_bare_code(message.text):
+        if self._blocks and not self._is_bare_code(message.text):
             decision.action, decision.review, decision.reason = "block", False, "campaign"
+            named.blocked += 1
         self.actions[decision.action] += 1
-        named.blocked += not decision.review
         return named
 
     def _is_bare_code(self, text: str) -> bool:

@@ -36,7 +36,9 @@ class Floods:
     ) -> None:
         """Count the messages and amend their decisions, except those with a `final` reason."""
         pairs = messages, decisions
-        weights = np.array([type(message) is not Continued for message in messages], np.bool_)
+        weights = np.ones(len(messages), np.bool_)
+        if Continued in map(type, messages):
+            weights[:] = [type(message) is not Continued for message in messages]
         if self._senders:
             senders = [
                 message.sender or "" if decision.reason not in final else ""

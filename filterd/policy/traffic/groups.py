@@ -12,8 +12,8 @@ from filterd.text.table import SEED, mix
 GROUPS = 1 << 15
 CROWD_BITS = 1024
 _DIRECTORY = 1 << 20
-# Of 64 cells. It can be low because every text here is already suspect.
-_ALIKE = 24
+# Of 64 cells. It can be low because every text here is already flagged.
+_ALIKE = 20
 _MOST_VOTES = 8
 # How many rounds of the hand a busy group outlasts.
 _MOST_CREDIT = 3
@@ -133,7 +133,7 @@ def _is_crowded(senders: Array, times: Array, time: float, window: float) -> boo
 def sort_into(
     groups: Groups, sketches: Array, senders: Array, times: Array, window: float, found: Array
 ) -> None:
-    """Each row of `found` gets the group, or -1 if that is no campaign, and the group's id."""
+    """Each column of `found` gets the group, or -1 if that is no campaign, and the group's id."""
     for row in range(times.size):
         sketch, sender, time = sketches[row], senders[row], times[row]
         group = _find(groups, sketch)
@@ -144,4 +144,4 @@ def sort_into(
             _note_sender(groups.senders[group], groups.times[group], sender, time)
             groups.crowds[group, sender >> 3 & CROWD_BITS // 8 - 1] |= 1 << (sender & 7)
         crowded = _is_crowded(groups.senders[group], groups.times[group], time, window)
-        found[row, 0], found[row, 1] = group if crowded else -1, groups.tallies[group].id
+        found[0, row], found[1, row] = group if crowded else -1, groups.tallies[group].id

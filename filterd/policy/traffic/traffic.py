@@ -32,14 +32,8 @@ class Traffic:
         final: Container[str],
     ) -> None:
         """Amend the decisions, except those with a `final` reason."""
-        # Bulk alone is no evidence, so what the model lets pass unflagged is never looked at.
-        rows = [
-            row
-            for row, decision in enumerate(decisions)
-            if (decision.review or decision.action == "block")
-            and decision.reason not in final
-            and decision.reason != "feedback"
-        ]
+        # Bulk alone is no evidence, and what is blocked needs no more: only the flagged are read.
+        rows = [row for row, decision in enumerate(decisions) if decision.review]
         if rows:
             self.campaigns.observe(
                 [messages[row] for row in rows],

@@ -1,0 +1,1 @@
+"""Campaigns, limits and feedback: what they catch, and what they cost."""
