@@ -21,8 +21,8 @@ spec:
         topic: from settings.env
         consumerGroup: from settings.env
         offsetResetPolicy: earliest
-        # For each pod. One that keeps up commits at least every 50,000 records.
-        lagThreshold: "50000"
+        # For each pod: about two seconds of work, which a message's missing part can hold back.
+        lagThreshold: "200000"
     # Lag is low whenever the pods keep up, so by itself it would remove them until they do not.
     - type: cpu
       metricType: Utilization
