@@ -5,7 +5,9 @@ again to each added partition and after each expired offset, and skip messages t
 """
 
 import logging
+import time
 from collections.abc import Collection
+from contextlib import suppress
 
 from filterd.errors import FilterdError
 from filterd.settings import Settings
@@ -18,8 +20,18 @@ def forwards(settings: Settings) -> bool:
     return bool(settings.passed_topic or settings.blocked_topic or settings.review_topic)
 
 
+def _is_new(cluster: Cluster, settings: Settings, partitions: Collection[int]) -> bool:
+    """A cluster's first question about a group is refused, while it sets up their topic."""
+    deadline = time.monotonic() + settings.connect_timeout
+    while time.monotonic() < deadline:
+        with suppress(Unanswered):
+            return not cluster.committed(partitions)
+        time.sleep(0.2)
+    return not cluster.committed(partitions)
+
+
 def fix_start(cluster: Cluster, settings: Settings, partitions: Collection[int]) -> None:
-    if not (settings.start_from or forwards(settings)) or cluster.committed(partitions):
+    if not ((settings.start_from or forwards(settings)) and _is_new(cluster, settings, partitions)):
         return
     ends = cluster.edges(partitions, latest=True)
     starts = cluster.edges(partitions, latest=False)
@@ -35,7 +47,7 @@ def fix_start(cluster: Cluster, settings: Settings, partitions: Collection[int])
         cluster.commit(ends if skip else starts)
     except Unanswered as error:
         # Of several processes that start together, one is first.
-        if not cluster.committed(partitions):
+        if _is_new(cluster, settings, partitions):
             raise FilterdError(f"Cannot set where {settings.group} starts: {error}") from None
     else:
         verb = "skips" if skip else "reads"

@@ -2,12 +2,12 @@
 
 import time
 from collections.abc import Collection
+from functools import cached_property
 
 from confluent_kafka import (
-    ConsumerGroupTopicPartitions,
+    Consumer,
     IsolationLevel,
     KafkaError,
-    KafkaException,
     TopicPartition,
 )
 from confluent_kafka.admin import (  # type: ignore[attr-defined]
@@ -19,7 +19,7 @@ from confluent_kafka.admin import (  # type: ignore[attr-defined]
 
 from filterd.settings import Settings
 from filterd.stream.client import Offsets, Unanswered
-from filterd.stream.confluent.handles import asking, open_handle
+from filterd.stream.confluent.handles import asking, checked, open_handle
 
 
 class ConfluentCluster:
@@ -58,25 +58,16 @@ class ConfluentCluster:
             return str(answers[resource].result()[name].value)
 
     def committed(self, partitions: Collection[int]) -> Offsets:
-        group = self._settings.group
-        question = ConsumerGroupTopicPartitions(group, self._named(partitions))
         with asking():
-            answers = self._admin.list_consumer_group_offsets(
-                [question], request_timeout=self._timeout
-            )
-            results = answers[group].result().topic_partitions
-        return {result.partition: result.offset for result in results if result.offset >= 0}
+            self._group.poll(0)
+            answers = checked(self._group.committed(self._named(partitions), self._timeout))
+        return {answer.partition: answer.offset for answer in answers if answer.offset >= 0}
 
     def commit(self, offsets: Offsets) -> None:
-        group, topic = self._settings.group, self._settings.input_topic
+        topic = self._settings.input_topic
         wanted = [TopicPartition(topic, *position) for position in offsets.items()]
         with asking():
-            answers = self._admin.alter_consumer_group_offsets(
-                [ConsumerGroupTopicPartitions(group, wanted)], request_timeout=self._timeout
-            )
-            for result in answers[group].result().topic_partitions:
-                if result.error:
-                    raise KafkaException(result.error)
+            checked(self._group.commit(offsets=wanted, asynchronous=False))
 
     def edges(self, partitions: Collection[int], *, latest: bool) -> Offsets:
         # Connection errors queue up until they are heard.
@@ -91,8 +82,25 @@ class ConfluentCluster:
             return {asked.partition: answer.result().offset for asked, answer in answers.items()}
 
     def close(self) -> None:
-        # The client has no `close`; it ends with its last reference.
+        # The admin client has no `close`; it ends with its last reference.
         del self._admin
+        if "_group" in vars(self):
+            self._group.close()
+
+    @cached_property
+    def _group(self) -> Consumer:
+        """A consumer that never joins.
+
+        The admin client's calls about a group crash the process when its coordinator restarts.
+        """
+        options = {
+            "group.id": self._settings.group,
+            "enable.auto.commit": False,
+            # Or it would wait for other processes' open transactions.
+            "isolation.level": "read_uncommitted",
+            "log_level": 0,
+        }
+        return open_handle(Consumer, self._settings, options, {})
 
     def _named(self, partitions: Collection[int]) -> list[TopicPartition]:
         return [TopicPartition(self._settings.input_topic, number) for number in partitions]

@@ -70,5 +70,13 @@ def asking() -> Iterator[None]:
         raise Unanswered(words(error)) from None
 
 
+def checked(results: list[TopicPartition]) -> list[TopicPartition]:
+    """A call about offsets succeeds even if it failed for a partition."""
+    for result in results:
+        if result.error:
+            raise KafkaException(result.error)
+    return results
+
+
 def positions(topic: str, checkpoints: Checkpoints) -> list[TopicPartition]:
     return [TopicPartition(topic, number, *at) for number, at in checkpoints.items()]

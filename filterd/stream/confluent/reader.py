@@ -23,9 +23,8 @@ from filterd.stream.client import (
     Checkpoints,
     Member,
     Record,
-    Unanswered,
 )
-from filterd.stream.confluent.handles import asking, open_handle, positions, words
+from filterd.stream.confluent.handles import asking, checked, open_handle, positions, words
 
 log = logging.getLogger(__name__)
 
@@ -99,9 +98,7 @@ class ConfluentReader:
     def committed(self, partitions: Collection[int], timeout: float) -> Checkpoints:
         asked = [TopicPartition(self._topic, number) for number in partitions]
         with asking():
-            answers = self._consumer.committed(asked, timeout)
-        if error := _first_error(answers):
-            raise Unanswered(error.str())
+            answers = checked(self._consumer.committed(asked, timeout))
         return {
             answer.partition: Checkpoint(answer.offset, answer.metadata or "")
             for answer in answers
@@ -122,12 +119,12 @@ class ConfluentReader:
         self.membership = consumer.consumer_group_metadata()
         if offsets := positions(self._topic, self._member.revoked(_numbers(partitions))):
             try:
-                self._committed(None, consumer.commit(offsets=offsets, asynchronous=False))
+                checked(consumer.commit(offsets=offsets, asynchronous=False))
             except KafkaException as error:
                 self._member.commit_failed(words(error))
 
     def _committed(self, error: KafkaError | None, results: list[TopicPartition]) -> None:
-        if error := error or _first_error(results):
+        if error := error or next((result.error for result in results if result.error), None):
             self._member.commit_failed(error.str())
 
     def _is_record(self, message: Message) -> bool:
@@ -139,10 +136,6 @@ class ConfluentReader:
         if error.code() != KafkaError._PARTITION_EOF:
             log.warning("Reading %s: %s", self._topic, error.str())
         return False
-
-
-def _first_error(results: list[TopicPartition]) -> KafkaError | None:
-    return next((result.error for result in results if result.error), None)
 
 
 def _numbers(partitions: list[TopicPartition]) -> list[int]:
