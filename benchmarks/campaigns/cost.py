@@ -78,7 +78,7 @@ def report(model: Model) -> None:
     traffic = _traffic(model, Random(7))
     costs = {name: [] for name in services}
     for batches in traffic.values():
-        # Each batch's best time, with the contenders taking turns, leaves out a busy machine's noise.
+        # Each batch's best time, with the contenders taking turns, leaves out the machine's noise.
         best = {name: [float("inf")] * len(batches) for name in services}
         for _ in range(ROUNDS):
             for name, service in services.items():

@@ -6,7 +6,11 @@ from string import ascii_lowercase, digits
 
 from benchmarks.disguising import inserting, is_chinese
 
-_NAMES = ["Aisha", "Ben", "Carlos", "Chloe", "Deepak", "Elena", "Farid", "Grace", "Hannah", "Ivan", "Jamal", "Katherine", "Liam", "Maria", "Nguyen", "Olivia", "Patrick", "Rosa", "Samuel", "Tomasz", "Uma", "Victor", "Wendy", "Yusuf"]
+_NAMES = re.findall(
+    r"\w+",
+    "Aisha Ben Carlos Chloe Deepak Elena Farid Grace Hannah Ivan Jamal Katherine Liam Maria "
+    "Nguyen Olivia Patrick Rosa Samuel Tomasz Uma Victor Wendy Yusuf",
+)
 _SURNAMES = "王李张刘陈杨黄赵吴周徐孙马朱胡郭何林"
 _GIVEN = "伟芳娜敏静丽强磊军洋勇艳杰涛明超霞平刚"
 _LINK = re.compile(r"(?:https?://)?[a-z0-9-]+(?:\.[a-z0-9-]+)*\.[a-z]{2,4}/[!-~]*|www\.[!-~]+")

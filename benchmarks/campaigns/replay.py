@@ -154,7 +154,7 @@ def report(model: Model, split: str) -> None:
             print_row(kind, copies, len(shares), *figures, reached)
     start_table(
         "Ham in the first replay",
-        f"A text in bulk is sent {SIZE} times in ten minutes, by as many senders, with other digits.",
+        f"A text in bulk comes from {SIZE} senders in ten minutes, each time with other digits.",
         *("Ham", "Texts", "Messages", "Blocked by the model", "More blocked as campaigns"),
     )
     for source in ham:

@@ -8,10 +8,13 @@ import unicodedata
 from collections.abc import Callable
 
 # Each pattern starts only at the edge of a run, so the time is linear.
-_LABEL = r"[^\W\u2e80-\U0010ffff]"
+_HAN = r"[\u3400-\u9fff]"
+# Chinese runs up against a link with no space, so it is no part of one in other letters.
+_LABEL, _LETTER = r"[^\W\u2e80-\U0010ffff]", r"[^\W\d\u2e80-\U0010ffff]"
 _LINK = re.compile(
-    rf"(?<!{_LABEL})(?:[a-zA-Z]++://[^\s\u3000-\u9fff]++"
-    rf"|(?<!-)(?:{_LABEL}|-)++(?:\.|。(?=[a-z])|\[\.\]|\(\.\))[^\W\d\u2e80-\U0010ffff]{{2}}[!-~]*+)"
+    rf"(?<!{_LABEL})[a-zA-Z]++://[^\s\u3000-\u9fff]++"
+    rf"|(?<!{_LABEL}|-)(?:{_LABEL}|-)++(?:\.|。(?=[a-z])|\[\.\]|\(\.\)){_LETTER}{{2}}[!-~]*+"
+    rf"|(?<!{_HAN}){_HAN}++\.(?:[a-z]{{2}}|中国|公司|网络|网址|在线)[!-~]*+"
 )
 _SPELT_LINK = re.compile(
     r"(?<![a-z\d])[a-z\d]++ ?(?:dot|点|\.|。) ?(?:com|net|org|cn|top|xyz|cc|vip|info|ly)(?![a-z])"

@@ -13,12 +13,13 @@ import pytest
 from msgspec.structs import replace
 
 from filterd.errors import FilterdError
-from filterd.model.file import decode_model, encode_model
+from filterd.model.file import decode_model, encode_model, write_model
 from filterd.model.model import Model
 from filterd.policy import reloading, watched
 from filterd.policy.message import Message
 from filterd.policy.service import Service
 from filterd.settings import Settings
+from tests import samples
 from tests.policy.stated_model import starter
 
 HELLO = "See you at six"
@@ -117,6 +118,27 @@ def test_a_bad_model_is_refused_until_a_good_one_comes(folder, strict, caplog):
         assert action(service) == "block"
 
 
+def test_a_model_that_only_names_kinds_is_refused(folder, caplog):
+    rows = [row for row in samples.rows(samples.ENGLISH) if row[1] != "ham"]
+    with Service(Settings(model="m")) as service:
+        write_model(samples.trained_on(rows, kinds_only=True).model, folder / "m")
+        until(lambda: "would pass all spam" in caplog.text)
+        assert metric(service, "reload_failed", file="model") == 1
+        assert not service.policy.model.kinds_only
+
+
+def test_a_reload_keeps_limits_and_reports(folder, usual):
+    settings = Settings(model="m", feedback_file="reports", sender_limit=1)
+    long = "See you at six by the old fountain"
+    with Service(settings) as service:
+        service.feedback.report(long, "spam")
+        assert action(service, "a") == "pass"
+        (folder / "m").write_bytes(variant(training={"note": "retrained"}))
+        until(lambda: service.policy.model.id != decode_model(usual).id)
+        decisions = service.policy.decide_at_once([Message(long), Message(HELLO, sender="a")], 0)
+    assert [decision.reason for decision in decisions] == ["feedback", "flood"]
+
+
 def test_a_changed_list_takes_effect(folder):
     with Service(Settings(model="m", rules="rules.toml")) as service:
         assert (action(service, "13800138000"), action(service, "777")) == ("block", "pass")
@@ -189,6 +211,8 @@ def test_serve_answers_reloads_on_sighup_and_stops():
         "m",
         "--rules",
         "rules.toml",
+        "--feedback-file",
+        "reports.jsonl",
     ]
     with subprocess.Popen([sys.executable, "-m", *command], stderr=subprocess.PIPE, text=True) as p:
 

@@ -37,7 +37,9 @@ class FileStore:
             raise FilterdError(f"{entries[0].problem} No line of the file is a report.")
         gone = set() if start else self._ids - ids
         self._stamps, self._ids = stamps, (self._ids - gone) | ids
-        self._size, self._checksum = len(data), zlib.crc32(data)
+        # A last line that is still open may grow, so it will be read again.
+        self._size = data.rfind(b"\n") + 1
+        self._checksum = zlib.crc32(data[: self._size])
         return iter([*(Entry(id, None) for id in gone), *entries])
 
     def news(self) -> Iterator[Entry]:

@@ -18,6 +18,7 @@ from filterd.text.table import mix
 
 _BUCKETS, _SEATS = 1 << 17, 8
 _TICKS = 1 << 16  # in a window
+_WINDOWS = 1 << 31  # after which their numbers come round again
 _PLUS = ord("+")
 # An address has a seat for each numbered window, so records may come in any order.
 _SEAT = np.dtype(
@@ -47,7 +48,7 @@ class Limit:
     def exceeded(self, addresses: Sequence[str], times: Array, weights: Array) -> Array:
         """Add each weight to its address's count, and say whether that is now over the limit."""
         counts = np.zeros(len(addresses), np.int64)
-        moments = np.floor(times / self._seconds * _TICKS).astype(np.int64)
+        moments = (times / self._seconds % _WINDOWS * _TICKS).astype(np.int64)
         spelling = (self._folding, *code_points(addresses), self._spelt, self._salt)
         with self._lock:
             _count_all(self._table, *spelling, moments, weights, counts)
