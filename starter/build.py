@@ -13,8 +13,30 @@ from starter.corpora import corpus_rows
 from starter.slots import RESERVED
 from starter.templates import Row, template_rows
 
-OPTIONS = Options(min_messages=5, min_support=8, min_confidence=0.3, term_weight=0.25)
-CAUTION = 0.0
+OPTIONS = Options(
+    min_messages=5, min_support=8, min_confidence=0.4, patterns_a_word=2, term_weight=0.25
+)
+
+# How far from the boundary each source's ham and spam should lie, where 1 is usual. Real messages
+# outrank templates, and service messages outrank advertisements.
+_HAM_GOALS = {
+    "zh service templates": 2.2,
+    "en service templates": 1.7,
+    "other service templates": 2.5,
+    "ph-inbox": 2.2,
+    "en-codes": 2.2,
+    **dict.fromkeys(["zh-personal", "en-personal", "uci-sms"], 1.6),
+    **dict.fromkeys(["zh chat templates", "en chat templates", "other chat templates"], 1.6),
+}
+_SPAM_GOALS = {
+    "zh-disguised": 2.2,
+    "zh-contest": 1.2,
+    "zh spam templates": 1.4,
+    "en-phishing": 2.5,
+    "uci-sms": 3.0,
+    "ph-inbox": 1.6,
+    "en spam templates": 1.4,
+}
 
 
 def all_rows(corpora: Path, without: Collection[str] = ()) -> list[Row]:
@@ -27,9 +49,16 @@ def all_rows(corpora: Path, without: Collection[str] = ()) -> list[Row]:
     ]
 
 
+def goal_of(row: Row) -> float:
+    return (_HAM_GOALS if row.label == "ham" else _SPAM_GOALS).get(row.source, 1.0)
+
+
 def build(
     rows: Sequence[Row], lexicons: Sequence[Lexicon], progress: Progress = unreported
 ) -> Trained:
     labelled = Labelled([row.text for row in rows], [row.label for row in rows])
     groups = {row.text: zlib.crc32(row.family.encode()) for row in rows}
-    return train(labelled, OPTIONS, lexicons=lexicons, groups=groups, progress=progress)
+    goals = {row.text: goal_of(row) for row in rows}
+    return train(
+        labelled, OPTIONS, lexicons=lexicons, groups=groups, goals=goals, progress=progress
+    )

@@ -25,7 +25,8 @@ CORPORA = (
     "zh-disguised",
     "zh-contest",
 )
-C = dict(drop=("carrier-ad",), link=0.5, skip=(), retail=1.0, contest=1.0, join=(1, 1, 2, 3, 4))
+# A carrier's advertisements read like its notices, which must pass.
+_LEFT_OUT = "carrier-ad"
 _MOST_A_TEMPLATE = 3
 
 _KINDS = {
@@ -35,7 +36,6 @@ _KINDS = {
     "other-fraud": "fraud",
     "escort": "adult",
     "fake-invoice": "invoice",
-    "carrier-ad": "marketing",
     "other-ad": "marketing",
     "real-estate": "marketing",
     "retail": "marketing",
@@ -112,7 +112,7 @@ def _anonymous(text: str, inventor: Inventor) -> str:
 def _sentences(fragments: list[str], random: Random) -> Iterator[str]:
     """`zh-contest` has its ham cut at every comma, and its spam whole."""
     while fragments:
-        count = random.choice(C["join"])
+        count = random.choice((1, 1, 2, 3, 4))
         yield "，".join(fragments[-count:]) + random.choice(["", "", "。", "！"])
         del fragments[-count:]
 
@@ -125,8 +125,6 @@ def _kind(corpus: str, text: str, label: str) -> str:
 
 def corpus_rows(folder: Path) -> Iterator[Row]:
     for corpus in CORPORA:
-        if corpus in C["skip"]:
-            continue
         labelled = read_labelled([str(folder / corpus / "train.tsv")])
         rows = list(zip(labelled.texts, labelled.labels, strict=True))
         random, openings = Random(corpus), Counter[str]()
@@ -136,7 +134,7 @@ def corpus_rows(folder: Path) -> Iterator[Row]:
             rows = [(text, "ham") for text in ham] + [row for row in rows if row[1] != "ham"]
         for text, label in rows:
             openings[family := opening(text)] += 1
-            if label in C["drop"] or (label != "ham" and openings[family] > _MOST_A_TEMPLATE):
+            if label == _LEFT_OUT or (label != "ham" and openings[family] > _MOST_A_TEMPLATE):
                 continue
             kind = _kind(corpus, text, label)
             text = _anonymous(unmasked(corpus, text, inventor, random), inventor)

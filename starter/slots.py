@@ -1,14 +1,22 @@
-"""Invented names, numbers and links for the templates' slots, the same for ham and spam."""
+"""Invented names, numbers and links for the templates' slots."""
 
 import re
 from collections.abc import Callable
 from random import Random
-from string import ascii_letters, ascii_uppercase, digits
+from string import ascii_letters, ascii_lowercase, ascii_uppercase, digits
 
 # Every invented host is under this reserved domain, so that none can be anybody's.
 RESERVED = ".example"
 
 _PAGES = "help app track account pay bill login support info order download verify survey"
+_LURES = (
+    "secure security verify auth login online update alert review support help cancel payee device"
+    " account access portal redelivery reschedule parcel refund claim billing my id gov"
+)
+_CHEAP_ENDINGS = (
+    "com com com com com net info info top top xyz xyz cc vip icu cyou shop site online live life"
+    " club link click buzz cfd sbs win bid tk ml ga pw ru su eu us ws biz web.app"
+)
 _SLOT = re.compile(r"\{(\w+)\}")
 _BRAND_CHARS = (
     "华瑞泰安恒通达盛宏远嘉和顺丰源海天星云飞悦康宁锦程启明青禾润博雅联众鼎汇佳美优乐易捷万象"
@@ -22,8 +30,8 @@ _MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec"
 
 
 class Inventor:
-    def __init__(self, random: Random, chinese: bool) -> None:
-        self._random, self._chinese = random, chinese
+    def __init__(self, random: Random, chinese: bool, scam: bool = False) -> None:
+        self._random, self._chinese, self._scam = random, chinese, scam
 
     def fill(self, template: str) -> str:
         """A brand that a template names twice is the same both times."""
@@ -187,9 +195,24 @@ class Inventor:
         )
         return f"{name}.{self._one(*endings.split())}{RESERVED}"
 
+    def _lure(self) -> str:
+        """A host as scams register them: official words strung together, or a cheap ending."""
+        words = [self._latin(), *self._random.sample(_LURES.split(), self._random.randint(1, 2))]
+        self._random.shuffle(words)
+        name = self._one(
+            "-".join(words),
+            "".join(words),
+            f"{self._latin()}.com-{self._some(ascii_lowercase, 3, 6)}",
+            self._some(ascii_lowercase, 4, 7),
+            self._some(ascii_lowercase + digits, 4, 7),
+        )
+        return f"{name}.{self._one(*_CHEAP_ENDINGS.split())}{RESERVED}"
+
     def url(self) -> str:
         name, token = self._latin(), self._some(ascii_letters + digits, 5, 8)
         scheme = self._one("", "http://", "https://")
+        if self._scam and self._random.random() < 0.6:
+            return scheme + self._lure() + self._one("", "", "/", f"/{token}", f"/{name[:2]}")
         if self._random.random() < 0.2:
             shortener = (
                 self._one("t.cn", "t.cn", "url.cn", "dwz.cn")

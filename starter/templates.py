@@ -6,12 +6,12 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
-from starter.slots import Inventor
+from starter.slots import RESERVED, Inventor
 
 _FOLDER = Path(__file__).with_name("templates")
 _SIGNATURE = re.compile(r"^(【[^】]+】)(.+)$|^(.+)(【[^】]+】)$")
 _OTHER_PUNCTUATION = str.maketrans("。【】、", ".[],")
-K = dict(fills=4, bare=1, spamfills=3)
+_FILLS = 3
 
 
 class Row(NamedTuple):
@@ -23,7 +23,7 @@ class Row(NamedTuple):
 
 def bare(text: str) -> str:
     """As `zh-spam-kinds` has its rows: without digits or punctuation."""
-    return re.sub(r"[\W\d_]", "", text)
+    return re.sub(r"[\W\d_]", "", text.replace(RESERVED, ""))
 
 
 def _restyled(text: str, random: Random) -> str:
@@ -33,18 +33,21 @@ def _restyled(text: str, random: Random) -> str:
     return text.translate(_OTHER_PUNCTUATION) if random.random() < 0.25 else text
 
 
+def _filled(template: str, inventor: Inventor, random: Random) -> list[str]:
+    """Hosts vary far more than other slots, so a template with a link is filled twice as often."""
+    fills = _FILLS * (1 + ("{url}" in template))
+    return [_restyled(inventor.fill(template), random) for _ in range(fills)]
+
+
 def template_rows() -> Iterator[Row]:
     for path in sorted(_FOLDER.glob("*/*/*.txt")):
         language, label, _ = path.relative_to(_FOLDER).parts
         family = f"{language}/{label}/{path.stem}"
+        sort = "spam" if label != "ham" else "chat" if "chat" in path.stem else "service"
         random = Random(family)
-        inventor = Inventor(random, chinese=language == "zh")
+        inventor = Inventor(random, language == "zh", scam=label not in ("ham", "marketing"))
         for template in path.read_text(encoding="utf-8").splitlines():
-            texts = [
-                _restyled(inventor.fill(template), random)
-                for _ in range(K["fills" if label == "ham" else "spamfills"])
-            ]
-            if language == "zh" and K["bare"]:
+            texts = _filled(template, inventor, random)
+            if language == "zh":
                 texts.append(bare(inventor.fill(template)))
-            source = f"{language} {'chat' if 'chat' in path.stem and label == 'ham' else 'service' if label == 'ham' else 'spam'} templates"
-            yield from (Row(text, label, source, family) for text in texts)
+            yield from (Row(text, label, f"{language} {sort} templates", family) for text in texts)

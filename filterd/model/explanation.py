@@ -8,6 +8,7 @@ import msgspec
 import numpy as np
 
 from filterd.model.expansion import ITSELF, PATTERN_KINDS, pattern_text
+from filterd.model.head import unpacked
 from filterd.model.scorer import Desk, Reading, Scorer
 from filterd.text.chars import IN_WORD, SPACE
 from filterd.text.reader import text_of
@@ -64,9 +65,13 @@ def explanation_on(
 
 def _surface(desk: Desk, scorer: Scorer, reading: Reading, names: list[str]) -> Iterator[_Share]:
     head, features = scorer.spam, desk.page.features
-    energies, weights = head.surface[features.slots[: reading.features]].T.astype(float)
+    slots = features.slots[: reading.features]
+    weights, energies = unpacked(head.surface[slots, 0])
+    emitted = features.hashes[: features.emitted[0]] >> 32 - scorer.reader.bits
+    distinct, firsts = np.unique(emitted, return_index=True)
+    places = features.origins[firsts[distinct.searchsorted(slots)]]
     shares = weights * head.steps[0] / np.sqrt(energies.sum() + head.surface_floor)
-    for place, share in zip(features.places[: shares.size].tolist(), shares.tolist(), strict=True):
+    for place, share in zip(places.tolist(), shares.tolist(), strict=True):
         if place < len(names) and names[place] != " ":
             yield names[place], "word", share
         else:

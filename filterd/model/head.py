@@ -7,12 +7,16 @@ import numpy as np
 from filterd.text.arrays import F64, Array, F64Rows, I16Rows
 from filterd.text.compiled import inline, stage
 
+ENERGY_BITS = 5
+ENERGY = (1 << ENERGY_BITS) - 1
+
 
 class Head(NamedTuple):
-    """Column 0 of a row is the feature's energy, its squared length; then a weight for each class.
+    """A feature has a weight for each class, and an energy: its squared length.
 
     Each block adds its weights over the root of its energy, which is a dot product with the
-    block's unit vector. Energy beside weight, in 16 bits each, makes a feature one cache read.
+    block's unit vector. A term's energy is its column 0. A surface feature's is in the low bits of
+    each weight, so that a class's table is small enough to stay in the cache.
     """
 
     surface: I16Rows
@@ -25,13 +29,19 @@ class Head(NamedTuple):
     offsets: F64
 
 
+def unpacked(entries: Array) -> tuple[Array, Array]:
+    """The weights and the energies of some surface entries."""
+    return entries >> ENERGY_BITS, entries & ENERGY
+
+
 @inline
 def _surface_sums(head: Head, column: int, slots: Array) -> tuple[int, int]:
-    weight = energy = 0
+    both = energy = 0
     for index in range(slots.size):
-        energy += head.surface[slots[index], 0]
-        weight += head.surface[slots[index], np.uint64(column + 1)]
-    return weight, energy
+        entry = head.surface[slots[index], np.uint64(column)]
+        both += entry
+        energy += entry & ENERGY
+    return both - energy >> ENERGY_BITS, energy
 
 
 @inline

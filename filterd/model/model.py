@@ -1,7 +1,7 @@
 """A model, as programs use it."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import msgspec
@@ -10,6 +10,7 @@ import numpy as np
 from filterd.model.explanation import Explanation, explanation_on
 from filterd.model.scorer import Desk, Reading, Scorer, Verdicts, judge, new_desk
 from filterd.text.arrays import Array
+from filterd.text.compiled import bound_to_types
 from filterd.text.fold import batch_of
 
 DEFAULT_BLOCK_FROM = 0.9
@@ -34,6 +35,7 @@ class Model:
         self.kinds = card.kinds
         self.block_from = card.block_from
         self._local = threading.local()
+        self._kernel: Callable[..., Any] | None = None
 
     @property
     def kinds_only(self) -> bool:
@@ -62,9 +64,10 @@ class Model:
         data, lengths = batch_of(texts)
         size = lengths.size
         verdicts = Verdicts(np.empty(size), np.empty(size, np.int32), np.empty(size, np.bool_))
-        return verdicts, judge(
-            self.scorer, data, lengths, float(kinds_from), self._desk(), verdicts
-        )
+        arguments = self.scorer, data, lengths, float(kinds_from), self._desk(), verdicts
+        if self._kernel is None:
+            self._kernel = bound_to_types(judge, arguments)
+        return verdicts, self._kernel(*arguments)
 
     def _desk(self) -> Desk:
         try:

@@ -18,7 +18,7 @@ from filterd.model.window import (
     worst_window,
 )
 from filterd.text.arrays import Array, F64Rows
-from filterd.text.compiled import inline, kernel, stage
+from filterd.text.compiled import inline, kernel, pasted, stage
 from filterd.text.reader import Page, Reader, new_page, read_chars, read_features
 
 # How far a window's log-odds may lie above its rating, for deciding whether to read it.
@@ -64,7 +64,7 @@ class Verdicts(NamedTuple):
 
 def new_desk(scorer: Scorer) -> Desk:
     return Desk(
-        new_page(scorer.reader),
+        new_page(),
         new_ballot(scorer.expansion),
         new_pieces(),
         np.zeros(scorer.kinds.biases.size),
@@ -87,7 +87,7 @@ def _read_odds(scorer: Scorer, chars: Array, allowance: float, desk: Desk) -> tu
     return reading, log_odds(scorer.spam, 0, _margin(scorer.spam, 0, reading, desk)) - allowance
 
 
-@inline
+@pasted
 def _read_worst(scorer: Scorer, chars: Array, desk: Desk) -> tuple[Reading, float]:
     """The whole text or its worst window, whichever has the greater log-odds."""
     windowing, head, pieces = scorer.windowing, scorer.spam, desk.pieces

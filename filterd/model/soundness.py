@@ -39,6 +39,7 @@ def _check_reader(reader: Reader) -> None:
         _require(_within(np.bitwise_count(entries & (chars.IN_WORD | chars.SPACE)), 0, 1), "kind")
         _require(not np.any((entries & chars.PART != 0) & (entries & chars.HAN == 0)), "half")
     _require(reader.dictionary.log_shares.size == RANK + 1, "dictionary")
+    _require(reader.dictionary.firsts.size, "dictionary")
     _check_table(splits, chars.CODE)
     _check_table(reader.dictionary.prefixes, int(VALUE))
     _check_table(reader.sounds.by_spelling, 0xFFFF)
@@ -64,9 +65,9 @@ def _check_head(head: Head, classes: int, slots: int, terms: int) -> None:
     )
     if not classes:
         return
-    _require(head.surface.shape == (slots, classes + 1), "surface weights")
+    _require(head.surface.shape == (slots, classes), "surface weights")
     _require(head.terms.shape == (terms + 1, classes + 1), "term weights")
-    _require(head.surface[:, 0].min() >= 0 and head.terms[:, 0].min() >= 0, "energy")
+    _require(head.terms[:, 0].min() >= 0, "energy")
     positive = np.append(head.slopes, [head.surface_floor, head.term_floor])
     _require(_within(positive, 1 / _LARGEST_NUMBER, _LARGEST_NUMBER), "slope or floor")
     for numbers in (head.terms, head.steps, head.biases, head.offsets):

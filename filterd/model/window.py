@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from filterd.model.head import Head, log_odds, surface_margin
+from filterd.model.head import ENERGY, ENERGY_BITS, Head, log_odds, surface_margin
 from filterd.text.arrays import Array
 from filterd.text.chars import BLANK, HAN, SPACE, STOP
 from filterd.text.compiled import inline, stage
@@ -71,8 +71,8 @@ def credit(head: Head, features: Features, bits: int, credits: Array) -> None:
     for index in range(features.emitted[0]):
         slot, place = features.hashes[index] >> 32 - bits, features.origins[index]
         if place < len(credits):
-            credits[place, 0] += head.surface[slot, 1]
-            credits[place, 1] += head.surface[slot, 0]
+            credits[place, 0] += head.surface[slot, 0] >> ENERGY_BITS
+            credits[place, 1] += head.surface[slot, 0] & ENERGY
 
 
 @inline

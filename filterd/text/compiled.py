@@ -1,12 +1,15 @@
 """How a function becomes a kernel."""
 
+import logging
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.caching import FunctionCache
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -20,14 +23,32 @@ _DIGEST = zlib.crc32(b"".join(source.read_bytes() for source in _SOURCES))
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 
+@cache
+def _say_compiling() -> None:
+    logging.getLogger(__name__).warning("Compiling for this machine, once. It takes about 15 s.")
+
+
+class _Cache(FunctionCache):  # type: ignore[misc]
+    def load_overload(self, signature: object, context: object) -> object:
+        # numba's own first imports its whole compiler, at a cost of 0.5 s and 80 MB.
+        if (found := self._load_overload(signature, context)) is None:
+            _say_compiling()
+        return found
+
+
 def kernel(function: F) -> F:
     """Compile a function that Python calls. It releases the GIL, and may not allocate."""
     function.__qualname__ += f"_{_DIGEST:08x}"
     compiled = numba.njit(function, **_OPTIONS)
     # With nowhere to write, each start compiles afresh.
     with suppress(RuntimeError):
-        compiled.enable_caching()
+        compiled._cache = _Cache(function)
     return cast(F, compiled)
+
+
+def bound_to_types(function: F, arguments: tuple[Any, ...]) -> F:
+    """A kernel that takes its arguments' types on trust, where checking them costs microseconds."""
+    return cast(F, cast(Any, function).compile(tuple(map(numba.typeof, arguments))))
 
 
 def stage(function: F) -> F:
@@ -38,3 +59,8 @@ def stage(function: F) -> F:
 def inline(function: F) -> F:
     """Compile a few lines into each loop that calls them."""
     return cast(F, numba.njit(function, no_cpython_wrapper=True, forceinline=True, **_OPTIONS))
+
+
+def pasted(function: F) -> F:
+    """Compile a long function into its one caller alone, where `inline` would optimise it twice."""
+    return cast(F, numba.njit(function, inline="always", **_OPTIONS))

@@ -12,6 +12,7 @@ from filterd.text.arrays import U16, Array
 from filterd.text.chars import CODE, DIGIT, HAN, IN_WORD, LETTER, SPACE
 from filterd.text.compiled import inline, stage
 from filterd.text.limits import MAX_CHARS
+from filterd.text.links import next_host, traits
 from filterd.text.table import MULTIPLIER, SEED, Table, extend, look_up, mix
 from filterd.text.words import Words, masked
 
@@ -19,10 +20,12 @@ from filterd.text.words import Words, masked
 EVERYWHERE = MAX_CHARS
 MOST_FEATURES = 12 * MAX_CHARS
 
-_WORD, _WORD_PAIR, _FIRST, _LAST, _SOUNDS, _NUMBER, _SHAPE, _SIZE = (
-    np.uint64(salt) << np.uint64(56) for salt in range(1, 9)
+_WORD, _WORD_PAIR, _FIRST, _LAST, _SOUNDS, _NUMBER, _SHAPE, _SIZE, _HOST = (
+    np.uint64(salt) << np.uint64(56) for salt in range(1, 10)
 )
 _LONGEST_SYLLABLE = 6
+_MOST_HOSTS, _TRAIT_COPIES = 4, 3
+_RECENT = 1 << 13
 # Longer numbers are known by their length and first two digits, so that none is learnt whole.
 _LONGEST_WHOLE_NUMBER = 5
 
@@ -33,20 +36,18 @@ class Sounds(NamedTuple):
 
 
 class Features(NamedTuple):
-    """Scratch space. `seen` has a bit for each slot, and is clear between texts."""
+    """Scratch space."""
 
-    hashes: Array
-    places: Array
-    slots: Array
-    seen: Array
-    origins: Array  # the place of each of `hashes`; `places` has that of each of `slots`
-    emitted: Array  # of one number: how many `hashes` there are
+    hashes: Array  # every occurrence
+    origins: Array  # the place of each
+    emitted: Array  # of one number: how many there are
+    slots: Array  # without the repeats
+    recent: Array
 
 
-def new_features(bits: int) -> Features:
-    hashes, places, slots, origins = np.empty((4, MOST_FEATURES), np.uint32)
-    seen = np.zeros((1 << bits) // 8 + 1, np.uint8)
-    return Features(hashes, places, slots, seen, origins, np.zeros(1, np.int64))
+def new_features() -> Features:
+    hashes, origins, slots = np.empty((3, MOST_FEATURES), np.uint32)
+    return Features(hashes, origins, np.zeros(1, np.int64), slots, np.empty(_RECENT, np.uint8))
 
 
 @inline
@@ -67,37 +68,59 @@ def _grow(gram: np.uint32, code: np.uint32) -> np.uint32:
     return np.uint32(np.uint32(gram ^ gram >> np.uint32(15) ^ code) * np.uint32(0x9E3779B1))
 
 
+@inline
+def _is_plain(chars: Array, at: int) -> bool:
+    return (chars[at] | chars[at + 1] | chars[at + 2]) & CODE < 128  # type: ignore[no-any-return]
+
+
 @stage
 def _grams(chars: Array, features: Features) -> int:
-    """Three n-grams a character: 3 to 5 long in ASCII, where one says little, else 1 to 3."""
+    """Two n-grams a character: 4 and 5 long in ASCII, where one says little, else 1 and 2."""
     size = max(chars.size - 2, 0)
-    short, middle, long = features.hashes, features.hashes[size:], features.hashes[2 * size :]
+    short, long = features.hashes, features.hashes[size:]
     for at in range(size):
-        first, second, third = _code(chars, at), _code(chars, at + 1), _code(chars, at + 2)
-        one = _grow(np.uint32(1), second)
-        two = _grow(one, third)
-        three = _grow(two, first)
-        short[at] = one if first | second | third > 127 else three
-        middle[at], long[at] = two, three
+        long[at] = _grow(_grow(np.uint32(1), _code(chars, at + 1)), _code(chars, at + 2))
+        short[at] = _grow(long[at], _code(chars, at))
     for at in range(size - 1):
-        four = _grow(long[at], _code(chars, at + 3))
-        middle[at] = four if short[at] == long[at] else middle[at]
+        four = _grow(short[at], _code(chars, at + 3))
+        short[at] = four if _is_plain(chars, at) else short[at]
     for at in range(size - 2):
-        five = _grow(middle[at], _code(chars, at + 4))
-        long[at] = five if short[at] == long[at] else long[at]
-    for row in range(3):
+        five = _grow(short[at], _code(chars, at + 4))
+        long[at] = five if _is_plain(chars, at) else long[at]
+    for at in range(size):
+        one = _grow(np.uint32(1), _code(chars, at + 1))
+        short[at] = short[at] if _is_plain(chars, at) else one
+    for row in range(2):
         places = features.origins[row * size :]
         for at in range(size):
             places[at] = at + 1
-    return 3 * size
+    return 2 * size
 
 
 @stage
-def _words(words: Words, total: int, features: Features, count: int) -> int:
+def _hosts(chars: Array, words: Words, total: int, features: Features, count: int) -> int:
+    """A trait is emitted several times, to hold its own among hundreds of n-grams."""
+    first = 0
+    for _ in range(_MOST_HOSTS):
+        host = next_host(chars, words, total, first)
+        if host.last == total:
+            break
+        start, first = words.starts[host.first] + 0, host.last + 1
+        for which, trait in enumerate(traits(chars, words, host)):
+            for copy in range(_TRAIT_COPIES):
+                count = _emit(features, count, mix(_HOST, trait << 8 | which << 4 | copy), start)
+        for at in range(start, words.starts[host.last] - 3):
+            count = _emit(features, count, _HOST ^ np.uint64(features.hashes[at]), at)
+    return count
+
+
+@stage
+def _words(words: Words, total: int, linked: bool, features: Features, count: int) -> int:
+    """A word beside a link is a feature of its own: "account" says far more there."""
     previous = _FIRST
     for word in range(total):
         key = words.keys[word]
-        count = _emit(features, count, key ^ _WORD, words.starts[word])
+        count = _emit(features, count, key ^ (_HOST if linked else _WORD), words.starts[word])
         count = _emit(features, count, mix(previous, _WORD_PAIR) ^ key, words.starts[word])
         previous = key
     return _emit(features, count, previous ^ _LAST, words.starts[total - 1]) if total else count
@@ -193,16 +216,16 @@ def _sizes(chars: Array, features: Features, count: int) -> int:
 
 @stage
 def _distinct(features: Features, total: int, bits: int) -> int:
+    """Drop repeats, by a table that stays in the fastest cache and so forgets about 1 in 100."""
     count, features.emitted[0] = np.uint64(0), total
+    for index in range(_RECENT):
+        features.recent[index] = 0
     for index in range(total):
-        slot = np.uint32(features.hashes[index] >> 32 - bits)
-        byte, bit = np.uint32(slot >> 3), slot & 7
-        seen = features.seen[byte]
-        features.seen[byte] = seen | 1 << bit
-        features.slots[count], features.places[count] = slot, features.origins[index]
-        count += np.uint64(~seen >> bit & 1)
-    for index in range(count):
-        features.seen[np.uint32(features.slots[index] >> 3)] = 0
+        key = features.hashes[index]
+        entry, tag = np.uint32(key >> 19), np.uint8(key >> 11 | 1)
+        features.slots[count] = key >> 32 - bits
+        count += np.uint64(features.recent[entry] != tag)
+        features.recent[entry] = tag
     return np.int64(count)  # type: ignore[return-value]
 
 
@@ -216,8 +239,9 @@ def surface(
     features: Features,
 ) -> int:
     """Fill `features.slots` and return how many there are."""
-    count = _grams(chars, features)
-    count = _words(words, total, features, count)
+    grams = _grams(chars, features)
+    count = _hosts(chars, words, total, features, grams)
+    count = _words(words, total, count > grams, features, count)
     count = _shapes(chars, features, count)
     everything = 0
     for at in range(chars.size):

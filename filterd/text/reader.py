@@ -30,10 +30,8 @@ class Page(NamedTuple):
     features: Features
 
 
-def new_page(reader: Reader) -> Page:
-    return Page(
-        np.empty(MAX_CHARS, np.uint32), new_lattice(), new_words(), new_features(reader.bits)
-    )
+def new_page() -> Page:
+    return Page(np.empty(MAX_CHARS, np.uint32), new_lattice(), new_words(), new_features())
 
 
 @stage

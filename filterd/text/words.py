@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from filterd.text.arrays import F64, Array
-from filterd.text.chars import DIGIT, HAN, IN_WORD, ZERO
+from filterd.text.arrays import F64, U32, Array
+from filterd.text.chars import CODE, DIGIT, HAN, IN_WORD, ZERO
 from filterd.text.compiled import inline, stage
 from filterd.text.limits import MAX_CHARS
 from filterd.text.table import SEED, Table, extend, look_up
@@ -21,7 +21,8 @@ _FOLLOWER_BITS = 11
 
 
 class Dictionary(NamedTuple):
-    prefixes: Table
+    firsts: U32  # the prefixes of one character, by code point; the last is 0, for all beyond
+    prefixes: Table  # the longer ones
     log_shares: F64  # by rank: log of the word's share of all text. Rank 1 is a count of 1.
 
 
@@ -30,6 +31,7 @@ class Lattice(NamedTuple):
 
     live: Array
     keys: Array
+    values: Array
     ranks: Array
     depths: Array
     best: Array  # log-probability of the best path from here on
@@ -45,6 +47,7 @@ def new_lattice() -> Lattice:
     return Lattice(
         np.empty(MAX_CHARS, np.uint32),
         np.empty(MAX_CHARS, np.uint64),
+        np.empty(MAX_CHARS, np.uint32),
         np.empty((MAX_CHARS, LONGEST_WORD), np.uint16),
         np.empty(MAX_CHARS, np.uint8),
         np.empty(MAX_CHARS + LONGEST_WORD, np.float64),
@@ -67,30 +70,37 @@ def masked(char: int) -> int:
     return ZERO if char & DIGIT else char
 
 
+@inline
+def _note(
+    chars: Array, lattice: Lattice, live: int, at: int, depth: int, key: np.uint64, value: int
+) -> int:
+    """Record a prefix, and keep it among the live ones if the next character may follow it."""
+    start, kept, end = np.uint64(at), np.uint64(live), at + depth + 1
+    lattice.ranks[start, np.uint64(depth)] = value & RANK
+    lattice.depths[start] = depth + 1
+    lattice.live[kept], lattice.keys[kept] = at, key
+    follower = chars[np.uint64(min(end, chars.size - 1))]
+    goes_on = (value & follower_bit(follower) != 0) & (follower & HAN != 0) & (end < chars.size)
+    return live + goes_on  # type: ignore[no-any-return]
+
+
 @stage
 def _find_words(dictionary: Dictionary, chars: Array, lattice: Lattice) -> None:
     """Try every start at one length before the next, so that the cache misses overlap."""
     live = 0
     for at in range(chars.size):
-        lattice.live[live] = at
-        lattice.keys[live] = SEED
-        live += chars[at] & HAN != 0
+        value = dictionary.firsts[np.uint64(min(chars[at] & CODE, dictionary.firsts.size - 1))]
         for depth in range(_USUAL_WORD):
             lattice.ranks[at, depth] = 0
-    for depth in range(LONGEST_WORD):
+        live = _note(chars, lattice, live, at, 0, extend(SEED, chars[at]), value)
+    for depth in range(1, LONGEST_WORD):
         tried, live = live, 0
         for index in range(tried):
             lattice.keys[index] = extend(lattice.keys[index], chars[lattice.live[index] + depth])
-            lattice.best[index] = look_up(dictionary.prefixes, lattice.keys[index])
+            lattice.values[index] = look_up(dictionary.prefixes, lattice.keys[index])
         for index in range(tried):
-            at, value = lattice.live[index], int(lattice.best[index])
-            lattice.ranks[at, depth] = value & RANK
-            lattice.depths[at] = depth + 1
-            follower = chars[min(at + depth + 1, chars.size - 1)]
-            lattice.live[live] = at
-            lattice.keys[live] = lattice.keys[index]
-            goes_on = (value & follower_bit(follower) != 0) & (follower & HAN != 0)
-            live += goes_on & (at + depth + 1 < chars.size)
+            at, key, value = lattice.live[index], lattice.keys[index], lattice.values[index]
+            live = _note(chars, lattice, live, at, depth, key, value)
         if not live:
             break
 
@@ -109,17 +119,21 @@ def _choose_words(dictionary: Dictionary, chars: Array, lattice: Lattice) -> Non
     """Leave in `depths` the length of the best word at each character. A tie goes to the longer."""
     for past in range(chars.size, chars.size + _USUAL_WORD):
         lattice.best[past] = 0.0
+    onward = 0.0
     for back in range(chars.size):
         at = np.uint64(chars.size - 1 - back)
         best, length = -np.inf, 1
-        for depth in range(_USUAL_WORD):
+        for depth in range(1, _USUAL_WORD):
             best, length = _weigh(dictionary, lattice, at, depth, best, length)
         if (chars[at] & HAN != 0) & (lattice.depths[at] > _USUAL_WORD):
             for depth in range(_USUAL_WORD, lattice.depths[at]):
                 best, length = _weigh(dictionary, lattice, at, depth, best, length)
-        unknown = dictionary.log_shares[1] + lattice.best[at + np.uint64(1)]
-        lattice.depths[at] = length if best > -np.inf else 1
-        lattice.best[at] = (best if best > -np.inf else unknown) if chars[at] & HAN else 0.0
+        # The lone character comes last, since it alone must wait for the step before.
+        rank = max(lattice.ranks[at, 0], np.uint16(best == -np.inf))
+        alone = dictionary.log_shares[rank] + onward
+        lattice.depths[at] = 1 if alone > best else length
+        onward = (alone if alone > best else best) if chars[at] & HAN else 0.0
+        lattice.best[at] = onward
 
 
 @stage

@@ -69,7 +69,7 @@ def _read_some(reader: Reader, data: bytes, lengths: Array, page: Page, out: Cor
 
 
 def read_corpus(reader: Reader, texts: Sequence[str], progress: Progress) -> Corpus:
-    page = new_page(reader)
+    page = new_page()
     out = Corpus(
         Ragged(np.zeros(_TEXTS_AT_ONCE + 1, np.int64), np.empty(4 * MOST_FEATURES, np.uint32)),
         Ragged(np.zeros(_TEXTS_AT_ONCE + 1, np.int64), np.empty(4 * MOST_FEATURES, np.uint64)),

@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 from scipy.sparse import csr_array
 
-from filterd.model.head import Head, margin
+from filterd.model.head import ENERGY, ENERGY_BITS, Head, margin, unpacked
 from filterd.text.arrays import Array
 from filterd.text.compiled import kernel
 from filterd.training.corpus import Ragged
@@ -16,8 +16,9 @@ from filterd.training.solver import Problem, Vectors, Weights, dots, filled, sol
 
 _SMOOTHING = 0.5
 _BIAS_PRIOR = 0.3
-# Few enough levels to compress well, and enough that rounding moves no decision.
-_WEIGHT_LEVELS, _ENERGY_LEVELS = 2047, 32
+_WEIGHT_LEVELS = (1 << 15 - ENERGY_BITS) - 1
+# The energy of an average feature.
+_ENERGY_LEVELS = 4
 # Features that training never saw still take up room, so that a link cannot speak for a whole
 # text in an unknown language.
 _LEAST_ENERGY = 0.3
@@ -99,7 +100,7 @@ def norm_for(examples: Examples, priors: Sequence[Weights], options: Options) ->
     if not options.normalise:
         return no_norm(priors[0])
     surface, terms = (np.mean([prior[block] for prior in priors], axis=0) for block in (0, 1))
-    surface = np.round(np.minimum((surface + _LEAST_ENERGY) * _ENERGY_LEVELS, 32767))
+    surface = np.round(np.minimum((surface + _LEAST_ENERGY) * _ENERGY_LEVELS, ENERGY))
     energies = Weights(surface.astype(np.float32), terms, np.zeros(1, np.float32))
     term_energies = examples.values.power(2) @ terms
     term_floor = _TERM_FLOOR * term_energies[examples.rows].mean() if options.surface else 0.0
@@ -137,7 +138,7 @@ def fit_weights(
     problem = Problem(
         signs=np.where(target, 1.0, -1.0),
         goals=goals * np.ones(target.size),
-        costs=np.full(target.size, options.cost),
+        costs=goals * np.full(target.size, options.cost),
         priors=Weights(blocks[0], blocks[1], priors.bias),
         ridge=options.classifier == "ridge",
     )
@@ -161,11 +162,9 @@ def _bayes(examples: Examples, target: Array, scales: Weights) -> Weights:
 def head_of(norm: Norm, weights: Sequence[Weights]) -> Head:
     """Not yet calibrated: its log-odds are its margins."""
     steps = np.array([max(np.abs(w.surface).max(), 1e-12) / _WEIGHT_LEVELS for w in weights], float)
-    surface = [
-        np.round(w.surface / step).astype(np.int16) for w, step in zip(weights, steps, strict=True)
-    ]
+    levels = np.round(np.column_stack([w.surface for w in weights]) / steps).astype(np.int16)
     return Head(
-        surface=np.column_stack([norm.energies.surface.astype(np.int16), *surface]),
+        surface=levels << ENERGY_BITS | norm.energies.surface.astype(np.int16)[:, None],
         terms=np.column_stack([norm.energies.terms, *(w.terms for w in weights)]).astype(float),
         surface_floor=float(norm.surface_floor),
         term_floor=float(norm.term_floor),
@@ -178,14 +177,17 @@ def head_of(norm: Norm, weights: Sequence[Weights]) -> Head:
 
 def parts_of(head: Head) -> tuple[Norm, Weights]:
     """The norm and the first class's weights that `head_of` was given."""
-    energies = head.surface[:, 0], head.terms[:, 0], np.zeros(1)
-    weights = head.surface[:, 1] * head.steps[0], head.terms[:, 1], head.biases[:1]
+    levels, surface_energies = unpacked(head.surface[:, 0])
+    energies = surface_energies, head.terms[:, 0], np.zeros(1)
+    weights = levels * head.steps[0], head.terms[:, 1], head.biases[:1]
     norm = Norm(Weights(*map(np.float32, energies)), head.surface_floor, head.term_floor)  # type: ignore[arg-type]
     return norm, Weights(*map(np.float32, weights))  # type: ignore[arg-type]
 
 
-def fit_head(examples: Examples, targets: Sequence[Array], options: Options) -> Head:
-    """`targets` has, for each class, whether each text of the corpus is in it."""
+def fit_head(
+    examples: Examples, targets: Sequence[Array], options: Options, goals: Array | float = 1.0
+) -> Head:
+    """For each text of the corpus: whether it is in each class, and the margin it should reach."""
     if options.classifier == "bayes":
         scales = priors_for(examples, targets[:1], msgspec.structs.replace(options, rescale=False))[
             0
@@ -195,7 +197,8 @@ def fit_head(examples: Examples, targets: Sequence[Array], options: Options) -> 
     norm = norm_for(examples, priors, options)
     vectors = unit_vectors(examples, norm)
     pairs = zip(targets, priors, strict=True)
-    return head_of(norm, [fit_weights(examples, vectors, t, prior, options) for t, prior in pairs])
+    fitted = [fit_weights(examples, vectors, t, prior, options, goals) for t, prior in pairs]
+    return head_of(norm, fitted)
 
 
 @kernel

@@ -112,7 +112,7 @@ class FreshLearner(Learner):
             spam if plan.gamma is None else np.where((kinds >= 0) & (spam >= 0), kinds + 2, spam)
         )
         terms = self._miner.terms(classes, plan.gamma)
-        head = fit_head(self._examples(terms, spam), [spam == 1], self.options)
+        head = fit_head(self._examples(terms, spam), [spam == 1], self.options, self.lessons.goals)
         if plan.sigmoid is None:
             return terms, head
         # Guesses help to choose terms and patterns. Weights are still fitted to true labels alone.
@@ -122,4 +122,6 @@ class FreshLearner(Learner):
         guessed = spam.copy()
         guessed[unlabelled] = np.where(np.maximum(chances, 1 - chances) >= _SURE, chances > 0.5, -1)
         terms = self._miner.terms(guessed, plan.gamma)
-        return terms, fit_head(self._examples(terms, spam), [spam == 1], self.options)
+        return terms, fit_head(
+            self._examples(terms, spam), [spam == 1], self.options, self.lessons.goals
+        )

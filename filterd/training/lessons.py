@@ -24,6 +24,7 @@ class Lessons:
     kinds: Array  # an index of `kind_names`, or -1
     kind_names: tuple[str, ...]
     notes: list[str]
+    goals: Array | float = 1.0  # how far from the boundary each text should lie
 
 
 def _readable(text: str) -> bool:

@@ -45,7 +45,9 @@ class Trained(NamedTuple):
 
 def reader_for(texts: Sequence[str], options: Options = Options()) -> Reader:
     """More slots mean fewer collisions but more cache misses, so they follow the corpus's size."""
-    bits = int(np.clip(np.log2(sum(map(len, texts)) + 1) + 1.5, 16, 20)) if options.surface else 0
+    size = np.log2(sum(map(len, texts)) + 1)
+    # At 19 bits the weights still fit a core's cache, which only a very large corpus is worth.
+    bits = int(max(np.clip(size + 1.5, 16, 19), size - 5)) if options.surface else 0
     chinese = any(map(_CHINESE.search, texts))
     return Reader(build_folding(), build_dictionary(chinese), build_sounds(), bits)
 
@@ -92,13 +94,17 @@ def train(
     lexicons: Sequence[Lexicon] = (),
     base: Model | None = None,
     groups: Mapping[str, int] | None = None,
+    goals: Mapping[str, float] | None = None,
     progress: Progress = unreported,
 ) -> Trained:
     """The same input gives the same model. Raises FilterdError rather than give a useless one.
 
     `groups` names the texts that must be held out together, where their openings do not tell.
+    `goals` gives the margin that a text should reach, where it is not 1.
     """
     lessons = prepare(labelled, unlabelled if base is None else (), options.kinds_only)
+    if goals is not None:
+        lessons.goals = np.array([goals.get(text, 1.0) for text in lessons.texts])
     progress("Building tables", 0, None)
     learner: Learner
     if base is None:

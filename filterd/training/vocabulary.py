@@ -55,7 +55,7 @@ def build_vocabulary(
     # The kernels keep only hashes, so a word's spelling is read from a text that has it.
     example = np.empty(size, np.int64)
     example[numbers] = np.arange(numbers.size)
-    page, spellings = new_page(reader), dict[int, str]()
+    page, spellings = new_page(), dict[int, str]()
     for text in np.unique(starts.searchsorted(example[frequent], side="right") - 1).tolist():
         _, words = read_words(reader, texts[text], page)
         spellings.update(zip(numbers[starts[text] : starts[text + 1]].tolist(), words, strict=True))

@@ -8,5 +8,5 @@ from tests import samples
 def read():
     """A text as it is folded, and its words."""
     reader = samples.model().scorer.reader
-    page = new_page(reader)
+    page = new_page()
     return lambda text: read_words(reader, text, page)

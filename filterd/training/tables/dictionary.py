@@ -32,7 +32,11 @@ def build_dictionary(chinese: bool) -> Dictionary:
     codes, ends = code_points(list(counts))
     values = follower_bit.py_func(np.roll(codes, -1).astype(np.int64))  # type: ignore[attr-defined]
     values[ends - 1] = ranks[2:]
-    keys, prefixes = np.unique(prefix_keys(codes, ends), return_inverse=True)
+    first = np.zeros(codes.size, bool)
+    first[np.append(0, ends)[:-1]] = True
+    firsts = np.zeros(codes.max(initial=0) + 2, np.int64)
+    np.bitwise_or.at(firsts, codes[first], values[first])
+    keys, prefixes = np.unique(prefix_keys(codes, ends)[~first], return_inverse=True)
     merged = np.zeros(keys.size, np.int64)
-    np.bitwise_or.at(merged, prefixes, values)
-    return Dictionary(build_table(keys, merged), log_shares)
+    np.bitwise_or.at(merged, prefixes, values[~first])
+    return Dictionary(firsts.astype(np.uint32), build_table(keys, merged), log_shares)

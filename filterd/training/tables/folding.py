@@ -67,9 +67,9 @@ def fold_char(char: str) -> str:
         return " "
     if category in ("Cc", "Cf", "Cs", "Co") or _UNSEEN.match(char):
         return ""
-    if category in ("Nd", "No") and (number := unicodedata.numeric(char)) in range(100):
-        if "IDEOGRAPH" not in unicodedata.name(char):
-            return str(int(number))
+    numeral = category in ("Nd", "No") and "IDEOGRAPH" not in unicodedata.name(char)
+    if numeral and (number := unicodedata.numeric(char)) in range(100):
+        return str(int(number))
     folded = unicodedata.normalize("NFKC", char)
     if not folded.isascii() or folded.startswith("("):
         if styled := _STYLED.search(unicodedata.name(char, "")):
