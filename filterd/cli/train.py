@@ -1,15 +1,18 @@
 import os
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+import filterd
 from filterd.cli.options import Encoding, HamLabels, LabelColumn, TextColumn
 from filterd.cli.terminal import note, printable, progress_bar
 from filterd.errors import FilterdError
 
 if TYPE_CHECKING:
     from filterd.files.labelled import Labelled
+    from filterd.model.model import Model
     from filterd.training.train import Trained
 
 _LABELS_SHOWN = 60
@@ -33,6 +36,19 @@ def train(
     max_false_block: Annotated[
         float | None,
         typer.Option(help="Set the threshold to block at most this share of ham.", metavar="RATE"),
+    ] = None,
+    gate: Annotated[
+        str | None,
+        typer.Option(
+            help="Write nothing if the model does worse on these labelled messages than the rival.",
+            metavar="FILE",
+        ),
+    ] = None,
+    rival: Annotated[
+        str | None,
+        typer.Option(
+            help="The model in service.", show_default="the output", metavar="starter|FILE"
+        ),
     ] = None,
     kinds_only: Annotated[
         bool, typer.Option("--kinds-only", help="Only name kinds; never block.")
@@ -61,11 +77,11 @@ def train(
     encoding: Encoding = None,
 ) -> None:
     """Train a model on labelled messages."""
-    import filterd
     from filterd.files.labelled import read_labelled
     from filterd.files.messages import read_messages
     from filterd.model.file import write_model
     from filterd.training import train as training
+    from filterd.training.evaluation.gate import Gate
     from filterd.training.lexicon.store import installed
     from filterd.training.options import options_from
 
@@ -77,8 +93,14 @@ def train(
     given |= dict(map(_name_and_value, more or ()))
     recipe = given.pop("recipe", recipe)
     options = options_from(recipe, **{k: v for k, v in given.items() if v is not None})
-    _check_output(output, [*files, *(unlabelled or ())])
-    base_model = None if base is None else filterd.load(None if base == "starter" else base)
+    _check_output(output, [*files, *(unlabelled or ()), *([gate] if gate else [])])
+    if rival is not None and gate is None:
+        raise FilterdError("--rival needs --gate FILE, the messages to compare the models on")
+    if gate is not None and options.kinds_only:
+        raise FilterdError("a model that only names kinds blocks nothing, so cannot take --gate")
+    if gate is not None and rival is None and not output.exists():
+        raise FilterdError(f"{output} does not exist yet: name the model in service with --rival")
+    base_model = None if base is None else _load(base)
     wants_lexicon = "hypernym" in options.expand and base is None
     lexicons = installed() if wants_lexicon else []
 
@@ -88,7 +110,12 @@ def train(
             "text_column": text_column,
             "encoding": encoding,
         }
-        labelled = read_labelled(files, ham=ham or (), label_column=label_column, **reading)
+        read = partial(read_labelled, ham=ham or (), label_column=label_column, **reading)
+        labelled, check = read(files), None
+        if gate is not None:
+            held_back = read([gate])
+            labelled.notes += held_back.notes
+            check = Gate(_load(rival or output), held_back, labelled.texts)
         raw = [
             row.text
             for path in unlabelled or ()
@@ -105,7 +132,13 @@ def train(
         trained = training.train(
             labelled, options, unlabelled=raw, lexicons=lexicons, base=base_model, progress=progress
         )
+    if check is not None:
+        print(check.admit(trained.model))
     _show_result(trained, output, write_model(trained.model, output).id)
+
+
+def _load(name: str | Path) -> "Model":
+    return filterd.load(None if name == "starter" else name)
 
 
 def _name_and_value(pair: str) -> tuple[str, str]:

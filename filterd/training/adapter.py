@@ -12,11 +12,11 @@ from filterd.training.corpus import expand_corpus
 from filterd.training.learner import Learner, Plan
 from filterd.training.lessons import Lessons
 from filterd.training.options import Options, changes
-from filterd.training.solver import Weights
+from filterd.training.solver import Weights, dots
 from filterd.training.terms import Terms
 
 # Never 0: the base knows of messages, such as login codes, that a small sample may lack.
-_TRUSTS = (0.25, 0.5, 1.0)
+_TRUSTS = (0.05, 0.12, 0.3)
 _ADAPTABLE = {
     "classifier",
     "cost",
@@ -26,11 +26,10 @@ _ADAPTABLE = {
     "target_margin",
     "max_false_block",
 }
-RES = [0.0]
 
 
 class Adapter(Learner):
-    """Keeps the base's tables, patterns and norm, and adds new weights to a share of its own."""
+    """Keeps the base's tables, patterns and norm, and fits what a share of its weights leaves undone."""
 
     def __init__(self, base: Model, lessons: Lessons, options: Options, progress: Progress) -> None:
         if base.kinds_only or options.kinds_only:
@@ -49,7 +48,7 @@ class Adapter(Learner):
         self._norm, self._weights = heads.parts_of(base.scorer.spam)
         everything = self._examples(self._terms, lessons.spam)
         self._vectors = heads.unit_vectors(everything, self._norm)
-        self._margins = heads.margins_of(base.scorer.spam, everything, everything.rows)[:, 0]
+        self._margins = dots(self._vectors, everything.rows, self._weights)
 
     def plans(self) -> list[Plan]:
         return [Plan(trust=trust) for trust in _TRUSTS]
@@ -57,7 +56,7 @@ class Adapter(Learner):
     def _fit_spam(self, spam: Array, kinds: Array, plan: Plan) -> tuple[Terms, Head]:
         examples, target = self._examples(self._terms, spam), spam == 1
         priors = heads.priors_for(examples, [target], self.options)[0]
-        goals = 1 - RES[0] * plan.trust * np.where(target, self._margins, -self._margins)
+        goals = 1 - plan.trust * np.where(target, self._margins, -self._margins)
         new = heads.fit_weights(examples, self._vectors, target, priors, self.options, goals)
         both = Weights(
             *(plan.trust * old + more for old, more in zip(self._weights, new, strict=True))

@@ -138,7 +138,7 @@ def fit_weights(
     problem = Problem(
         signs=np.where(target, 1.0, -1.0),
         goals=goals * np.ones(target.size),
-        costs=goals * np.full(target.size, options.cost),
+        costs=np.maximum(goals, 1) * np.full(target.size, options.cost),
         priors=Weights(blocks[0], blocks[1], priors.bias),
         ridge=options.classifier == "ridge",
     )
