@@ -2,9 +2,11 @@
 
 import json
 import random
+import re
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Event
@@ -12,7 +14,7 @@ from threading import Event
 from confluent_kafka import KafkaException
 
 from filterd.stream.demo import SAMPLES
-from tests.broker.apache import ApacheKafka
+from tests.broker.apache import PASSWORD, ApacheKafka
 from tests.broker.process import Process
 from tests.broker.topics import Broker, Topics, eventually
 
@@ -53,7 +55,6 @@ class Stage:
         self._module = module
         self._started = 0
         self._producer = self.topics.producer(**{"topic.metadata.refresh.interval.ms": 1000})
-        self._admin = self.topics.admin()
         # So that added partitions are noticed in seconds, not minutes.
         refresh = "topic_metadata_refresh_interval_ms"
         if client == "kafka-python":
@@ -85,19 +86,15 @@ class Stage:
         """Until the daemons, and only they, share the partitions."""
 
         def settled():
+            # From the logs, since librdkafka's admin client can abort when it asks about a group.
+            shares = []
             for daemon in self.daemons:
                 assert daemon.poll() is None, f"A daemon ended by itself:\n{daemon.log}"
-            with suppress(KafkaException):
-                name = self.topics.group
-                group = self._admin.describe_consumer_groups([name])[name].result()
-                shares = [len(member.assignment.topic_partitions) for member in group.members]
-                return (
-                    group.state.name == "STABLE"
-                    and (len(shares), sum(shares)) == (len(self.daemons), self.topics.partitions)
-                    and all("Reading" in daemon.log for daemon in self.daemons)
-                )
+                shares.append(re.findall(r"Reading \S+, partitions (\[.*\])", daemon.log)[-1:])
+            owned = sorted(number for share in chain(*shares) for number in json.loads(share))
+            return all(shares) and owned == list(range(self.topics.partitions))
 
-        eventually(settled, 180)
+        eventually(settled, 180, pause=0.2)
 
     def await_commits(self):
         """Give the group two minutes to catch up. What it has not done by then is missing."""
@@ -130,6 +127,9 @@ class Stage:
         for daemon in self.daemons:
             daemon.kill()
             daemon.wait()
+        for log in self._folder.glob(f"{self.topics.group}-*.log"):
+            said = log.read_text(encoding="utf-8")
+            assert not any(private in said for private in (PASSWORD, *SAMPLES)), log
 
     def _send_burst(self):
         partitions = self.topics.partitions

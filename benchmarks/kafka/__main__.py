@@ -4,24 +4,15 @@ import argparse
 import time
 from statistics import median
 
-import numpy as np
-
 from benchmarks.faults.stage import running_cluster
 from benchmarks.kafka.contenders import FILTERD, PEERS, running
 from benchmarks.kafka.cost import measure_cost
-from benchmarks.kafka.latency import milliseconds
+from benchmarks.kafka.latency import show_latency
 from benchmarks.tables import print_row, start_table
 from tests.broker.process import cpu_seconds, megabytes
-from tests.broker.topics import Broker, Topics, eventually
-from tests.web.fetch import get
+from tests.broker.topics import Broker, Topics
 
 CORPORA = ("zh-inbox", "uci-sms")
-# Messages a second, and for how many seconds.
-_LOADS = ((10_000, 10), (100, 15))
-
-
-def _await_ready(daemon):
-    eventually(lambda: get(f"{daemon.url}/readyz")[0] == 200, 180, pause=0.02)
 
 
 def show_start(cluster, asked):
@@ -31,7 +22,7 @@ def show_start(cluster, asked):
     for _ in range(1 + asked.rounds):
         with running(FILTERD, cluster, None, source) as (daemon, _):
             began = time.perf_counter()
-            _await_ready(daemon)
+            daemon.await_ready()
             took = time.perf_counter() - began
             starts.append((took, cpu_seconds(daemon), megabytes(daemon, "VmRSS")))
     caption = (
@@ -55,25 +46,6 @@ def show_cost(cluster, asked):
         ours = costs.pop(FILTERD)
         theirs = (f"{cost:.1f} ({cost / ours:.1f}×)" for cost in costs.values())
         print_row(corpus, f"{ours:.2f}", f"{1e6 / ours:,.0f}", *theirs, f"{peak:.0f}")
-
-
-def show_latency(cluster, asked):
-    caption = (
-        "Milliseconds until the gateway has read the decision. The gateway lingers 1 ms, and shares"
-        " the machine with the broker and filterd. One hop is the gateway reading its own message."
-    )
-    headings = "Messages a second", "Median", "p99", "Worst", "One hop, p99", "Resident MB"
-    start_table("Produce to decision", caption, *headings)
-    corpus = asked.corpora[0]
-    alone, shared = (Topics(Broker(cluster.address), "confluent-kafka") for _ in range(2))
-    with running(FILTERD, cluster, corpus, shared.input) as (daemon, topics):
-        _await_ready(daemon)
-        for rate, seconds in _LOADS:
-            hop = milliseconds(alone, alone.input, corpus, rate, seconds // 3)
-            waits = milliseconds(topics, topics.output, corpus, rate, seconds)
-            figures = *np.percentile(waits, [50, 99, 100]), np.percentile(hop, 99)
-            size = megabytes(daemon, "VmRSS")
-            print_row(f"{rate:,}", *(f"{each:.1f}" for each in figures), f"{size:.0f}")
 
 
 def main():

@@ -29,12 +29,12 @@ def _quix_folder():
 
 
 @contextmanager
-def running(name, cluster, corpus, source):
-    """Yields the process and its topics. filterd has its default settings."""
+def running(name, cluster, corpus, source, **settings):
+    """Yields the process and its topics. filterd has its default settings, but for these."""
     topics = Topics(Broker(cluster.address), "confluent-kafka")
     topics.input = source
     if name == FILTERD:
-        process = Process(cluster.folder / topics.group, topics.table(consumer={}))
+        process = Process(cluster.folder / topics.group, topics.table(consumer={}, **settings))
     else:
         arguments = [name, corpus, cluster.address, source, topics.output, topics.group]
         variables = {"PYTHONPATH": str(_quix_folder())} if name == "quix" else {}

@@ -13,7 +13,7 @@ from tests.broker.process import cpu_seconds, megabytes
 from tests.broker.topics import Broker, Topics, eventually
 
 # A turn ends at whichever comes first. It spans a commit at any speed below 200,000 a second.
-_TURN_SECONDS, _TURN_MESSAGES = 2.0, 200_000
+_TURN_SECONDS, _TURN_MESSAGES = 1.5, 200_000
 _WARM_UP = 2000
 
 

@@ -63,7 +63,7 @@ def _fasttext_scorer(corpus):
 
 
 def tuned(corpus, brokers, source, sink, group):
-    """Batches, msgspec, no delivery callback, and the garbage collector out of the way."""
+    """Batches, msgspec, no keywords to parse, no delivery callback and no garbage collector."""
     import gc
 
     from confluent_kafka import Consumer, Producer
@@ -83,7 +83,7 @@ def tuned(corpus, brokers, source, sink, group):
         scores = score([message.text for message in messages])
         for record, message, spam in zip(records, messages, scores, strict=True):
             value = encode(_decision(message.id, spam))
-            produce(sink, value, record.key(), headers=record.headers())
+            produce(sink, value, record.key(), -1, None, None, 0, record.headers())
         producer.poll(0)
         if records and time.monotonic() > due:
             producer.flush()

@@ -8,6 +8,8 @@ import msgspec
 from benchmarks.corpora import load
 
 _SUBSCRIBERS = 1_000_000
+PADDED = b'{"text":"hi","x":"' + b"x" * 900_000 + b'"}'
+DEEP = b'{"text":"hi","x":' + b"[" * 450_000 + b"]" * 450_000 + b"}"
 
 
 def records(corpus):

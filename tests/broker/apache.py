@@ -181,6 +181,8 @@ class ApacheKafka:
             "allow.everyone.if.no.acl.found": "true",
             "super.users": "User:ANONYMOUS",
             "group.initial.rebalance.delay.ms": 0,
+            "group.consumer.min.heartbeat.interval.ms": 200,
+            "group.consumer.heartbeat.interval.ms": 200,
             "group.min.session.timeout.ms": 1000,
             # A killed node can register again only when its old session has run out.
             "broker.session.timeout.ms": 3000,

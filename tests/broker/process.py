@@ -7,7 +7,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+from prometheus_client.parser import text_string_to_metric_families
+
 from tests.broker.topics import eventually
+from tests.web.fetch import get
 
 
 def megabytes(process, field):
@@ -43,3 +46,19 @@ class Process(subprocess.Popen):
     @property
     def url(self):
         return eventually(lambda: re.search(r"http://\S+(?=\n)", self.log))[0]
+
+    def await_ready(self):
+        def ready():
+            assert self.poll() is None, self.log
+            return get(f"{self.url}/readyz") == (200, "ok\n")
+
+        eventually(ready, 180, pause=0.02)
+
+    def total(self, name, **labels):
+        """The sum of a metric's series that have these labels."""
+        return sum(
+            sample.value
+            for family in text_string_to_metric_families(get(f"{self.url}/metrics")[1])
+            for sample in family.samples
+            if sample.name == name and labels.items() <= sample.labels.items()
+        )

@@ -62,16 +62,26 @@ class Topics:
         self.group = f"test-{uuid.uuid4().hex[:8]}"
         self._connection = {"bootstrap.servers": broker.address, "log_level": 0}
         self.partitions = PARTITIONS
-        names = [f"{self.group}-{role}" for role in ROLES]
-        self.input, self.output, self.dead, self.passed, self.blocked, self.review = names
-        if broker.embedded:
+        self._configs = configs
+        self.input, self.output = self._create("input", "output")
+
+    def __getattr__(self, role):
+        """The other topics are made on first use: a broker slows down with every partition."""
+        if role not in ROLES:
+            raise AttributeError(role)
+        setattr(self, role, *self._create(role))
+        return getattr(self, role)
+
+    def _create(self, *roles):
+        names = [f"{self.group}-{role}" for role in roles]
+        if self.broker.embedded:
             for name in names:
-                broker.embedded.create_topic(name)
-            return
+                self.broker.embedded.create_topic(name)
+            return names
         admin = self.admin()
         wanted = [
-            NewTopic(name, PARTITIONS, config=configs.get(role, {}))
-            for name, role in zip(names, ROLES, strict=True)
+            NewTopic(name, PARTITIONS, config=self._configs.get(role, {}))
+            for name, role in zip(names, roles, strict=True)
         ]
         _await(admin.create_topics(wanted))
 
@@ -80,6 +90,7 @@ class Topics:
                 return not any(self.length(name, admin) for name in names)
 
         eventually(led, pause=0.02)
+        return names
 
     def admin(self):
         return AdminClient(self._connection)
@@ -156,9 +167,10 @@ class Topics:
         assert producer.flush(60) == 0
         assert not failures
 
-    def fill(self, records):
+    def fill(self, records, compression="none"):
         """Write a backlog of any size to the input topic, from values, keys and headers."""
-        producer = self.producer(**{"linger.ms": 50, "queue.buffering.max.kbytes": 65536})
+        options = {"linger.ms": 50, "queue.buffering.max.kbytes": 65536}
+        producer = self.producer(**options, **{"compression.type": compression})
         for value, key, headers in records:
             while True:
                 with suppress(BufferError):

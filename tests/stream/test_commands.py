@@ -4,24 +4,18 @@ import json
 import os
 import re
 import signal
+import time
 from contextlib import closing
+from itertools import groupby
 
-from prometheus_client.parser import text_string_to_metric_families
+from msgspec.structs import replace
 
 import filterd
+from filterd.model.file import STARTER, write_model
+from filterd.model.model import Model
 from filterd.stream.embedded import EmbeddedBroker
 from tests.broker.topics import Broker, Topics, eventually
 from tests.web.fetch import get
-
-
-def total(url, name, **labels):
-    families = text_string_to_metric_families(get(f"{url}/metrics")[1])
-    return sum(
-        sample.value
-        for family in families
-        for sample in family.samples
-        if sample.name == name and labels.items() <= sample.labels.items()
-    )
 
 
 def test_the_corpora_get_the_same_decisions_from_kafka_as_from_score(
@@ -52,19 +46,19 @@ def test_an_operator_s_view(topics, spawn):
     variables = {**os.environ, "FILTERD_BLOCK_FROM": "1", "FILTERD_GROUP": "overruled"}
     daemon = spawn(topics.table(), "--group", topics.group, env=variables)
     url = daemon.url
-    eventually(lambda: get(f"{url}/readyz") == (200, "ok\n"), 120)
+    daemon.await_ready()
     assert get(f"{url}/healthz") == (200, "ok\n")
     texts = [b"private", b"", b"\\u0000", b"\\ud83d", b"\xff", b"private " * 9000]
     topics.send(*(b'{"text":"%b"}' % text for text in texts), b"private", partition=0)
 
-    eventually(lambda: total(url, "filterd_delay_seconds_count") == 7)
-    assert total(url, "filterd_decisions_total", action="pass", reason="model") == 5
-    assert total(url, "filterd_decisions_total", action="block", reason="too_long") == 1
-    assert total(url, "filterd_decisions_total", action="pass", reason="unreadable") == 1
-    assert total(url, "filterd_score_count") == 5
-    assert 0 < total(url, "filterd_batch_seconds_sum") < total(url, "filterd_delay_seconds_sum")
-    assert total(url, "filterd_model_info", model=filterd.load().id) == 1
-    assert total(url, "filterd_ready") == 1
+    eventually(lambda: daemon.total("filterd_delay_seconds_count") == 7)
+    assert daemon.total("filterd_decisions_total", action="pass", reason="model") == 5
+    assert daemon.total("filterd_decisions_total", action="block", reason="too_long") == 1
+    assert daemon.total("filterd_decisions_total", action="pass", reason="unreadable") == 1
+    assert daemon.total("filterd_score_count") == 5
+    assert 0 < daemon.total("filterd_batch_seconds_sum") < daemon.total("filterd_delay_seconds_sum")
+    assert daemon.total("filterd_model_info", model=filterd.load().id) == 1
+    assert daemon.total("filterd_ready") == 1
     assert "private" not in get(f"{url}/metrics")[1]
 
     daemon.send_signal(signal.SIGINT)
@@ -72,6 +66,47 @@ def test_an_operator_s_view(topics, spawn):
     assert topics.committed() == 7
     assert "private" not in daemon.log
     assert daemon.log.endswith("Stopped.\n")
+
+
+def test_reloads_under_traffic_lose_nothing_and_a_half_copied_model_is_refused(
+    broker, spawn, tmp_path
+):
+    topics = Topics(broker, "confluent-kafka")
+    starter = filterd.load()
+    other = write_model(
+        Model(starter.scorer, replace(starter.card, block_from=0.77)), tmp_path / "other"
+    )
+    (tmp_path / "half").write_bytes(STARTER.read_bytes()[:100_000])
+    link = tmp_path / "model"
+    link.symlink_to(STARTER)
+    daemon = spawn(topics.table(model=str(link)))
+    daemon.await_ready()
+    sent = 0
+
+    def send_until(name, **labels):
+        nonlocal sent
+        deadline = time.monotonic() + 60
+        done = False
+        while not done:
+            assert time.monotonic() < deadline
+            done = daemon.total(name, **labels)
+            topics.send(*({"id": sent + n, "text": "hi"} for n in range(50)), key="k")
+            sent += 50
+        topics.decisions(sent)
+
+    def swap(target):
+        (tmp_path / "next").symlink_to(tmp_path / target)
+        (tmp_path / "next").replace(link)
+
+    send_until("filterd_model_info", model=starter.id)
+    swap("half")
+    send_until("filterd_reload_failed", file="model")
+    swap("other")
+    daemon.send_signal(signal.SIGHUP)
+    send_until("filterd_model_info", model=other.id)
+    decisions = topics.decisions()
+    assert [decision["id"] for decision in decisions] == list(range(sent))
+    assert [model for model, _ in groupby(d["model"] for d in decisions)] == [starter.id, other.id]
 
 
 def test_a_stop_has_a_deadline_when_kafka_is_away(spawn):

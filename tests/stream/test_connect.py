@@ -40,6 +40,11 @@ def test_options_from_variables_reach_the_client(real_broker, topics, start):
         start(topics.settings(consumer=options)).outcome.result(60)
 
 
+def test_a_size_limit_for_every_connection_is_taken(broker, start):
+    topics = Topics(broker, "confluent-kafka")
+    start(topics.settings(kafka={"message_max_bytes": "2000000"})).ready()
+
+
 def test_tls_and_sasl(apache_kafka, client_name, start):
     topics = Topics(Broker(apache_kafka.address), client_name)
     topics.send({"id": 1, "text": "hi"})

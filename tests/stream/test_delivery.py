@@ -90,6 +90,18 @@ def test_daemons_that_join_and_leave_neither_lose_nor_repeat(
     assert ids(topics) == list(range(feeding.result()))
 
 
+def test_kafka_4_s_group_protocol(apache_kafka, start):
+    consumer = {"group_protocol": "consumer"}
+    topics = Topics(Broker(apache_kafka.address), "confluent-kafka")
+    topics.send(*messages(range(100)))
+    first = start(topics.settings(consumer=consumer))
+    topics.decisions(100)
+    start(topics.settings(consumer=consumer)).ready()
+    topics.send(*messages(range(100, 200)))
+    first.stop()
+    assert ids(topics, 200) == list(range(200))
+
+
 def test_added_partitions_are_read(real_broker, topics, start, monkeypatch):
     # So that polls time out at every step of the rebalance, as now and then one will.
     monkeypatch.setattr("filterd.stream.loop._POLL_SECONDS", 0.002)
@@ -131,6 +143,19 @@ def test_a_refused_write_is_tried_until_it_works_and_repeats_nothing_else(
     assert max(copies.values()) <= (1 if exactly_once else 2)
     assert topics.passed in caplog.text
     assert PASSWORD not in caplog.text
+
+
+def test_reading_pauses_when_too_much_is_undelivered(real_broker, client_name, start, monkeypatch):
+    # A commit would pause it too, so none may come due.
+    monkeypatch.setattr("filterd.stream.delivery.AtLeastOnce.commit_seconds", 600)
+    monkeypatch.setattr("filterd.stream.delivery.MOST_BYTES", 100_000)
+    topics = Topics(real_broker, client_name, output={"cleanup.policy": "compact"})
+    running = start(topics.settings())
+    topics.send(*messages([0]))
+    eventually(topics.committed)
+    topics.send(*[{"text": "hi"}] * 20_000)
+    eventually(lambda: running.metric("filterd_retries_total"))
+    assert running.metric("filterd_delay_seconds_count") < 10_000
 
 
 def test_a_stop_during_a_refusal_says_why_and_commits_nothing(real_broker, client_name, start):
@@ -179,6 +204,32 @@ def test_a_crash_while_one_is_held_repeats_nothing_and_keeps_its_key_s_order(
     assert [json.loads(record.value())["id"] for record in of_a] == [0, 2]
 
 
+@both_guarantees
+def test_a_crash_while_a_part_waits_loses_nothing(
+    real_broker, topics, start, exactly_once, monkeypatch
+):
+    def part(number, text):
+        place = {"sar_msg_ref_num": 7, "sar_total_segments": 2, "sar_segment_seqnum": number}
+        return {"id": f"part {number}", "text": text, **place}
+
+    monkeypatch.setattr("filterd.policy.multipart.WAIT_SECONDS", 600)
+    settings, policy = topics.settings(exactly_once=exactly_once), Policy(StatedModel())
+    topics.send({"id": "before", "text": "hi"}, part(1, "0.95 lo"), key="k")
+    running = start(settings, policy)
+    assert eventually(topics.committed) == 1
+    assert eventually(policy.held)
+    policy.decide = Mock(side_effect=SystemError)
+    with pytest.raises(SystemError):
+        running.outcome.result(60)
+    topics.send(part(2, "an"), key="k")
+    start(settings)
+    assert [(decision["id"], decision["action"]) for decision in topics.decisions(3)] == [
+        ("before", "pass"),
+        ("part 1", "block"),
+        ("part 2", "block"),
+    ]
+
+
 def test_more_held_than_a_checkpoint_can_list_are_released(real_broker, topics, start):
     texts = random.Random(0).choices(["wait", "hi", "hi", "hi"], k=24_000)
     topics.send(*({"id": n, "text": text} for n, text in enumerate(texts)), partition=0, key=None)
@@ -220,7 +271,10 @@ def test_a_full_producer_queue_only_slows_it(broker, start):
     assert ids(topics, 1000) == list(range(1000))
 
 
-def test_it_outlasts_the_broker(apache_kafka, start):
+def test_it_outlasts_the_broker(apache_kafka, start, monkeypatch):
+    # So that the lag is asked for while the group's coordinator loads, which can crash a client.
+    for pause in ("_EVERY_SECONDS", "_PAUSE_SECONDS"):
+        monkeypatch.setattr(f"filterd.stream.watcher.{pause}", 0.1)
     both = [Topics(Broker(apache_kafka.address), n) for n in ("confluent-kafka", "kafka-python")]
     policies = [HoldingPolicy() for _ in both]
     daemons = [start(t.settings(), policy) for t, policy in zip(both, policies, strict=True)]

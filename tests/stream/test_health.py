@@ -1,10 +1,16 @@
 import re
 from pathlib import Path
+from threading import Event
 
+from filterd.model.file import STARTER
+from filterd.policy.policy import Policy
 from filterd.policy.service import Service
 from filterd.settings import Settings
 from filterd.stream.daemon import Daemon
 from filterd.stream.health import Health
+from filterd.web.app import create_app
+from tests.broker.topics import eventually
+from tests.policy.stated_model import StatedModel
 
 
 def test_health_follows_the_daemon_s_life():
@@ -42,10 +48,26 @@ def test_health_follows_the_daemon_s_life():
     assert health.why_unready() == "stopping"
 
 
-def test_the_manual_lists_every_metric_with_its_type():
+def test_a_stuck_loop_fails_both_probes_until_it_moves(topics, start, monkeypatch):
+    for limit in ("_STUCK_SECONDS", "_STALLED_SECONDS"):
+        monkeypatch.setattr(f"filterd.stream.health.{limit}", 0.5)
+    free, policy = Event(), Policy(StatedModel())
+    policy.observer = lambda *_: free.wait(60)
+    health = start(topics.settings(), policy).ready().daemon.health
+    topics.send({"text": "hi"})
+    assert eventually(health.why_dead) == "the loop is stuck"
+    assert health.why_unready()
+    free.set()
+    eventually(lambda: not (health.why_dead() or health.why_unready()))
+
+
+def test_the_manual_lists_every_metric_with_its_type(tmp_path):
     manual = (Path(__file__).parents[2] / "docs/operations.md").read_text(encoding="utf-8")
-    service = Service(Settings())
-    Daemon(Settings(), service)
+    rules = tmp_path / "rules.toml"
+    rules.write_text('[[rule]]\nname = "pest"\naction = "block"\nsenders = ["666"]\n')
+    settings = Settings(candidate=str(STARTER), rules=str(rules))
+    service = Service(settings)
+    create_app(service, Daemon(settings, service).health, settings)
     assert dict(re.findall(r"^\| `(filterd_\w+)` \| (\w+) \|", manual, re.MULTILINE)) == {
         family.name + "_total" * (family.type == "counter"): family.type
         for family in service.registry.collect()

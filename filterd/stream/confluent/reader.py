@@ -29,6 +29,8 @@ from filterd.stream.confluent.handles import asking, checked, open_handle, posit
 log = logging.getLogger(__name__)
 
 _BATCH_RECORDS = 2000
+# The client unpacks a whole fetch at once, and compressed notices can grow a hundredfold in memory.
+_FETCH_BYTES = 256 * 1024
 _CONSUMER = {
     "enable.auto.commit": False,
     "enable.auto.offset.store": False,
@@ -62,7 +64,11 @@ class ConfluentReader:
         self._member: Member
         self.membership: Any = None
         consuming = {"group.id": settings.group, "on_commit": self._committed}
-        if (settings.kafka | settings.consumer).get("group_protocol") != "consumer":
+        theirs = settings.kafka | settings.consumer
+        # The client wants the first no lower than the second. A larger record still comes.
+        size = theirs.get("message_max_bytes", _FETCH_BYTES)
+        consuming |= {"fetch.max.bytes": size, "message.max.bytes": size}
+        if theirs.get("group_protocol") != "consumer":
             consuming |= _CLASSIC_GROUP
         self._consumer = open_handle(Consumer, settings, _CONSUMER | consuming, settings.consumer)
 
