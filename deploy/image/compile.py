@@ -6,6 +6,7 @@ from tempfile import TemporaryDirectory
 from filterd.policy.message import Message
 from filterd.policy.service import Service
 from filterd.settings import Settings
+from filterd.text.reader import new_page, read_words
 
 with TemporaryDirectory() as folder:
     settings = Settings(
@@ -16,3 +17,5 @@ with TemporaryDirectory() as folder:
     with Service(settings) as service:
         service.warm_up()
         service.policy.decide_now([Message("casino 你好", sender="10086")])
+        # For the console.
+        read_words(service.policy.model.scorer.reader, "hello", new_page())

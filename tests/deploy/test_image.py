@@ -37,6 +37,7 @@ def test_a_container_compiles_nothing_and_stops_on_sigterm(tmp_path):
         assert post(f"{url}/check", messages).json[0]["reason"] == "rule:every-condition"
         strangers = [{"text": spam, "sender": f"139{n}", "recipient": "1"} for n in range(30)]
         assert post(f"{url}/check", strangers).json[-1]["action"] == "block"
+        assert post(f"http://127.0.0.1:{port}/console/check", {"text": spam}).status == 200
         server.terminate()
         assert server.wait(30) == 0
 
