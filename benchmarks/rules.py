@@ -9,20 +9,24 @@ import tempfile
 import time
 from collections.abc import Sequence
 from pathlib import Path
+from statistics import median
 
 from benchmarks.corpora import load
 from benchmarks.tables import print_row, start_table
 from filterd.model.file import STARTER
+from filterd.policy.arbiter import Arbiter
 from filterd.policy.decision import json_lines
 from filterd.policy.decoding import Decoder
+from filterd.policy.rules.rulebook import read_rulebook
 from filterd.policy.service import Service
 from filterd.settings import Fields, Settings
 
 ENTRIES = 100_000
 MESSAGES = 10_000
 BATCH = 500
-ROUNDS = 15
-RELOADS = 5
+PAIRS = 21
+RELOADS = 3
+MOST_LOST = 0.25
 CORPORA = {"Chinese": "zh-contest", "English": "uci-sms"}
 LISTS = ("senders", "recipients", "keywords", "domains")
 
@@ -97,29 +101,41 @@ def cpu_seconds(service: Service, batches: list[list[bytes]]) -> float:
     return time.thread_time() - began
 
 
+def cost_of(
+    service: Service, plain: Arbiter, ruled: Arbiter, batches: list[list[bytes]]
+) -> tuple[float, float, float]:
+    """Microseconds a message without rules and with them, and the share of throughput lost.
+
+    Each pair is timed back to back, since a machine's speed drifts by more than rules cost.
+    """
+    pairs = []
+    for turn in range(PAIRS):
+        seconds = {}
+        for arbiter in (plain, ruled) if turn % 2 else (ruled, plain):
+            service.policy.arbiter = arbiter
+            seconds[arbiter] = cpu_seconds(service, batches)
+        pairs.append((seconds[plain], seconds[ruled]))
+    without, under = (median(each) / MESSAGES * 1e6 for each in zip(*pairs, strict=True))
+    return without, under, median(1 - without / under for without, under in pairs)
+
+
 def show_costs(rules: dict[str, Path], traffic: dict[str, list[list[bytes]]]) -> None:
     start_table(
         "Rules",
-        f"CPU to decode, decide, encode and count a message, in batches of {BATCH}, and the share "
-        f"of throughput lost. Best of {ROUNDS} rounds, taken in turn.",
-        "Rules",
-        *(heading for language in traffic for heading in (f"{language}, µs", "Lost")),
+        f"CPU to decode, decide, encode and count a message, in batches of {BATCH}, with no "
+        f"network. Medians of {PAIRS} pairs of runs.",
+        *("Rules", "Messages", "Without, µs", "With, µs", "Throughput lost", "Target", "Met"),
     )
-    services = {"none": Service(Settings())}
-    services |= {title: Service(Settings(rules=str(path))) for title, path in rules.items()}
-    services["none"].warm_up()
-    best: dict[tuple[str, str], float] = {}
-    for _ in range(ROUNDS):
+    service = Service(Settings())
+    service.warm_up()
+    plain = service.policy.arbiter
+    for title, path in rules.items():
+        ruled = Arbiter(plain.model, read_rulebook(path), Settings())
         for language, batches in traffic.items():
-            for title, service in services.items():
-                seconds = cpu_seconds(service, batches)
-                best[title, language] = min(seconds, best.get((title, language), seconds))
-    for title in services:
-        cells = []
-        for language in traffic:
-            seconds, plain = best[title, language], best["none", language]
-            cells += [f"{seconds / MESSAGES * 1e6:.2f}", f"{1 - plain / seconds:.0%}"]
-        print_row(title, *cells)
+            without, under, lost = cost_of(service, plain, ruled, batches)
+            verdict = f"≤ {MOST_LOST:.0%}", "yes" if lost <= MOST_LOST else "NO"
+            figures = f"{without:.2f}", f"{under:.2f}", f"{lost:.0%}"
+            print_row(title, language, *figures, *(("", "") if "patterns" in title else verdict))
 
 
 def show_pauses(folder: Path, rules: Path, batch: list[bytes]) -> None:

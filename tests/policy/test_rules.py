@@ -168,6 +168,37 @@ def test_a_bad_file_is_refused_with_its_cause(ruled, toml, cause):
         ruled(toml)
 
 
+@pytest.mark.parametrize(
+    "listed",
+    [
+        '"casino"\n"prize"',
+        'casino\nprize\n"free, money"',
+        "casino,\nprize,",
+        "casino;3\nprize;5",
+        "Banned words\ncasino\t3\nprize\t5",
+        "贷款、赌博、发票",
+    ],
+)
+def test_a_table_in_place_of_a_list_is_refused(ruled, tmp_path, listed):
+    (path := tmp_path / "list.csv").write_text(listed, encoding="utf-8")
+    with pytest.raises(FilterdError, match=r"list\.csv looks like a table"):
+        ruled(BLOCK + f"keywords = {{ file = '{path}' }}")
+
+
+@pytest.mark.parametrize(
+    ("condition", "listed"), [("keywords", "casino\nwin 1,000"), ("patterns", r"\d{1,3},0|x,y")]
+)
+def test_a_comma_may_be_part_of_an_entry(ruled, tmp_path, condition, listed):
+    (path := tmp_path / "list.txt").write_text(listed)
+    policy = ruled(BLOCK + f"{condition} = {{ file = '{path}' }}")
+    assert policy.decide_now([Message("win 1,000")])[0].reason == "rule:r"
+
+
+def test_accents_may_be_saved_apart_from_their_letters(ruled):
+    policy = ruled(BLOCK.replace('"r"', '"cafe\u0301"') + 'senders = ["Jose\u0301"]')
+    assert policy.decide_now([Message("", sender="Jos\xe9")])[0].reason == "rule:caf\xe9"
+
+
 def test_the_manual_s_examples_are_valid(ruled, tmp_path):
     manual = (Path(__file__).parents[2] / "docs/rules.md").read_text(encoding="utf-8")
     examples = re.findall(r"```toml\n(.*?)```", manual, re.DOTALL)

@@ -176,15 +176,22 @@ def _key_of(spelt: Array) -> np.uint64:
 
 @kernel
 def find_addresses(
-    addresses: Addresses, folding: Folding, codes: Array, ends: Array, spelt: Array, met: Array
+    addresses: Addresses,
+    folding: Folding,
+    codes: Array,
+    ends: Array,
+    spelt: Array,
+    keys: Array,
+    met: Array,
 ) -> None:
+    """`keys` is two zeros for each message."""
     start = 0
     for message in range(ends.size):
         size, number = spell(folding, codes[start : ends[message]], spelt)
         start = ends[message]
         if not size:
             continue
-        mark(addresses.whole, _key_of(spelt[:size]), met[message])
+        keys[message, 0] = _key_of(spelt[:size])
         _mark_prefixes(addresses, SEED, 0, spelt[:size], met[message])
         plus = int(spelt[0] == _PLUS)
         if not number or size < (_SUBSCRIBER_DIGITS if plus else _INTERNATIONAL_DIGITS):
@@ -195,4 +202,8 @@ def find_addresses(
         if spelt[0] != _ZERO:
             opening = 10 * (spelt[plus] - _ZERO) + spelt[plus + 1] - _ZERO
             national = spelt[plus + _CODE_DIGITS[opening % 100] : size]
-            mark(addresses.stateless, _key_of(national), met[message])
+            keys[message, 1] = _key_of(national)
+    # The large tables come last and all at once, so that their cache misses overlap.
+    for message in range(ends.size):
+        mark(addresses.whole, keys[message, 0], met[message])
+        mark(addresses.stateless, keys[message, 1], met[message])

@@ -35,7 +35,7 @@ class _Lot:
 
 class _Scratch(threading.local):
     def __init__(self, reader: Reader) -> None:
-        self.page = new_page(reader)
+        self.page = new_page()
         self.sheet = keywords.new_sheet()
 
 
@@ -107,7 +107,8 @@ class Matcher:
         def find(lot: _Lot, met: Array) -> None:
             given = [address or "" for address in map(address_of, lot.messages)]
             spelt = np.empty(addresses.LONGEST, np.uint32)
-            addresses.find_addresses(known, folding, *code_points(given), spelt, met)
+            keys = np.zeros((len(given), 2), np.uint64)
+            addresses.find_addresses(known, folding, *code_points(given), spelt, keys, met)
 
         return find
 

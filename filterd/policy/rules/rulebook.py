@@ -4,6 +4,7 @@ import difflib
 import hashlib
 import re
 import tomllib
+import unicodedata
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -77,7 +78,8 @@ def read_rulebook(path: Path, sources: Sources | None = None) -> Rulebook:
     """Raises FilterdError, which names the file and the cause."""
     sources = sources or Sources()
     try:
-        table = tomllib.loads(sources.toml(path))
+        # One file is the same rules whether its accents were saved joined or apart.
+        table = tomllib.loads(unicodedata.normalize("NFC", sources.toml(path)))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise FilterdError(f"{path} is not valid TOML: {error}.") from None
     if not table:
@@ -137,7 +139,8 @@ def _rule(stated: _StatedRule, where: str, folder: Path, sources: Sources) -> Ru
         for entry in listed if isinstance(listed, list) else [listed]:
             entries = conditions.setdefault(name, [])
             if isinstance(entry, _File):
-                entries += sources.entries(folder / Path(entry.file).expanduser())
+                read = sources.lines if name == "patterns" else sources.entries
+                entries += read(folder / Path(entry.file).expanduser())
             else:
                 entries.append(entry if name == "patterns" else entry.strip())
     if not conditions:

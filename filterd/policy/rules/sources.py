@@ -9,6 +9,8 @@ from filterd.policy.stamps import Stamps, stamps_of
 
 _MOST_BYTES = 64 << 20
 _COMMENT = re.compile(r"^\s*#.*|\s#\s.*")
+_QUOTED = re.compile(r'"[^"].*"')
+_SEPARATORS = ",;\t|，；、"
 _NEXT_TABLE = re.compile(r"(?:\s|#.*)*+(?:\[|\Z)")
 
 
@@ -31,7 +33,21 @@ class Sources:
         return text
 
     def entries(self, path: Path) -> list[str]:
-        """One a line, without comments and blank lines."""
+        """As `lines`, but not of a table, whose rows would be listed and never match."""
+        entries = self.lines(path)
+        rows = list(filter(_QUOTED.fullmatch, entries))
+        for separator in _SEPARATORS:
+            parted = [entry for entry in entries if separator in entry]
+            rows = parted if 2 * len(parted) > len(entries) else rows
+        if rows:
+            raise FilterdError(
+                f"{path} looks like a table, as in {rows[0][:80]!r}. A list has one entry a line, "
+                "with no quotes or columns. If that is one entry, write it in the rule itself."
+            )
+        return entries
+
+    def lines(self, path: Path) -> list[str]:
+        """Without comments and blank lines."""
         lines = self._read(path).split("\n")
         bare = (_COMMENT.sub("", line) if "#" in line else line for line in lines)
         if entries := list(filter(None, map(str.strip, bare))):
