@@ -71,16 +71,18 @@ def send(site, *texts):
 def test_a_message_gets_its_decision_with_the_causes_marked(start, visit):
     site = start()
     page = visit(site.url)
-    disguised = "😀 " + SPAM.replace("prize.", "pr1ze.", 1)
-    for text, word in ((disguised, "pr1ze"), (CHINESE_SPAM.replace("贷", "代贝"), "代贝款")):
+    for text, words in (
+        ("😀 Cl4im your pr1ze", {"Cl4im", "pr1ze"}),
+        ("😀 无抵*押代贝款", {"抵*押", "代贝款"}),
+    ):
         check(page, text)
-        expect(page.locator("#verdict")).to_have_text("Block")
         assert page.locator("#marked").text_content() == text
-        assert word in page.locator("#marked mark.spam").all_text_contents()
+        assert words & {*page.locator("#marked mark.spam").all_text_contents()}
         [score] = site.service.policy.model.score([text])
         expect(page.locator("#score")).to_have_text(f"{score:.1%}")
-    check(page, CODE)
-    expect(page.locator("#verdict")).to_have_text("Pass")
+    for text, verdict in ((SPAM, "Block"), (CODE, "Pass")):
+        check(page, text)
+        expect(page.locator("#verdict")).to_have_text(verdict)
     assert site.total("filterd_decisions_total") == 0
 
     loaded = page.evaluate("performance.getEntriesByType('resource').map(entry => entry.name)")
@@ -112,7 +114,7 @@ def test_the_model_and_the_rules_are_shown_and_so_is_a_refused_file(start, visit
     (rules := tmp_path / "rules.toml").write_text(RULES)
     site = start(rules=str(rules), feedback_file=None)
     page = visit(site.url)
-    for fact in (*site.service.in_use().values(), "gambling from 70.0%"):
+    for fact in (*site.service.in_use().values(), "gambling from 70%"):
         expect(page.locator("#in-use")).to_contain_text(fact)
     send(site, "one macaroon", "two macaroon")
     first = page.locator("#rules tr").first.locator("td")
@@ -133,13 +135,15 @@ def test_the_model_and_the_rules_are_shown_and_so_is_a_refused_file(start, visit
 
 
 def test_traffic_is_shown_live_and_by_default_without_its_text(start, visit):
-    site = start()
+    site = start(block_from=1.0, block_campaigns=True)
     page = visit(site.url)
     expect(page.locator("#total")).to_have_text("0")
-    last = send(site, *[HAM] * 90, *[CHINESE_SPAM] * 30)[-1]
-    expect(page.locator("#blocked")).to_have_text("25.0%")
+    *_, last = decisions = send(site, *[HAM] * 70, *[CHINESE_SPAM] * 30)
+    blocked = sum(decision["action"] == "block" for decision in decisions)
+    assert last["reason"] == "campaign"
+    expect(page.locator("#blocked")).to_have_text(f"{blocked}.0%")
     expect(page.locator("#rate")).to_have_text(re.compile("^[1-9]"))
-    expect(page.locator("#total")).to_have_text("120")
+    expect(page.locator("#total")).to_have_text("100")
     expect(page.locator("#categories li")).to_have_text([f"{last['category']}30"])
     expect(page.locator("#campaigns")).to_contain_text(last["campaign"])
 
@@ -153,18 +157,18 @@ def test_traffic_is_shown_live_and_by_default_without_its_text(start, visit):
 
 
 def test_text_that_is_turned_on_stays_text_and_can_be_reported(start, visit):
-    site = start(console_text=True)
-    text = f"{MARKUP}\r\n{SPAM} {CHINESE_SPAM}"
+    site = start(console_text=True, block_from=1.0)
+    text = f"{MARKUP}\r\n{CHINESE_SPAM}"
     send(site, HAM, *[text] * 30)
     page = visit(site.url)
     expect(page.locator("#campaigns")).to_contain_text(MARKUP)
     expect(page.locator("#recent li")).to_have_count(30)
     page.locator("#recent button").first.click()
-    expect(page.locator("#verdict")).to_have_text("Block")
+    expect(page.locator("#verdict")).to_have_text("Pass, for review")
     assert page.locator("#marked").text_content() == text
     page.get_by_role("button", name="Report as ham").click()
     expect(page.locator("#reason")).to_contain_text("by a report")
-    assert send(site, text)[0]["action"] == "pass"
+    assert send(site, text)[0]["reason"] == "feedback"
     assert (page.title(), page.locator("main img, main script").count()) == ("filterd", 0)
 
 

@@ -33,8 +33,9 @@ def marked(text, *parts, window=None):
 )
 def test_a_word_is_found_through_its_disguise(before, typed, after, read):
     text, explanation = before + typed + after, Explanation([Part(read, "word", 1.0)], {})
-    *_, last = weighed_words(starter().scorer.reader, text, explanation)
-    assert last == (len(before), len(before + typed), 1.0)
+    *others, last = weighed_words(starter().scorer.reader, text, explanation)
+    assert last == (len(before), len(before + typed), 1 / (1 + len(others)))
+    assert len(others) == before.count(typed)
 
 
 def test_a_pattern_s_words_divide_its_share():

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
@@ -28,7 +28,7 @@ class Word(NamedTuple):
 
 
 def weighed_words(reader: Reader, text: str, explanation: Explanation) -> list[Word]:
-    """Each word and symbol that moved the score. Its words divide a pattern's share evenly."""
+    """Each word and symbol that moved the score. A share is divided among all its places."""
     own: dict[str, float] = {}
     lent: defaultdict[str, float] = defaultdict(float)
     for part in explanation.parts:
@@ -41,19 +41,21 @@ def weighed_words(reader: Reader, text: str, explanation: Explanation) -> list[W
     if not own and not lent:
         return []
 
-    page = new_page(reader)
+    page = new_page()
     read, words = read_words(reader, text, page)
     fold = cache(lambda char: read_words(reader, char, page)[0].replace(" ", ""))
     origins = _origins([(at, each) for at, char in enumerate(text) for each in fold(char)], read)
     judged = explanation.window or read
     first = read.find(judged)
+    tokens = [(at, word) for at, word in _tokens(read, words) if first <= at < first + len(judged)]
+    uses = Counter(word for _, word in tokens)
     weighed = []
-    for at, word in _tokens(read, words):
+    for at, word in tokens:
         # Patterns know a number by its shape.
         log_odds = own.get(word, 0) + lent.get(re.sub("[0-9]", "0", word), 0)
         last = at + len(word) - 1
-        if log_odds and first <= at < first + len(judged) and last in origins:
-            weighed.append(Word(origins[at][0], origins[last][1], log_odds))
+        if log_odds and last in origins:
+            weighed.append(Word(origins[at][0], origins[last][1], log_odds / uses[word]))
     return weighed
 
 

@@ -16,7 +16,7 @@ const figure = (content) => cell(content, "number");
 function showTraffic(status) {
   showRates(status);
   fill("lag", status.lag === null ? "–" : number(status.lag));
-  fill("lag-label", status.lag === null ? "lag: no partitions" : "records of lag");
+  fill("lag-label", status.lag === null ? "Kafka lag" : "records behind");
   fill("categories", ...bars(status.categories, "spam"));
   fill("reasons", ...bars(status.reasons, "ham"));
 }
@@ -35,8 +35,8 @@ function bars(counts, tone) {
 function showCampaigns({ campaigns, blocks_campaigns, time }) {
   byId("campaign-table").hidden = !campaigns.length;
   fill("campaigns", ...campaigns.flatMap((campaign) => campaignRows(campaign, time)));
-  const handling = blocks_campaigns ? "Campaigns are blocked." : "Only --block-campaigns blocks a campaign as such.";
-  fill("campaign-note", campaigns.length ? handling : "None now. A campaign is one flagged text from many senders.");
+  const handling = blocks_campaigns ? "Campaigns are blocked." : "Campaigns are only named. --block-campaigns blocks them.";
+  fill("campaign-note", campaigns.length ? handling : "None now. A campaign is one text, flagged for review, from many senders.");
 }
 
 function campaignRows({ id, category, messages, senders, blocked, last_seen, text }, now) {
@@ -63,7 +63,7 @@ function ago(seconds) {
 function showInUse(status) {
   const { in_use, reports } = status;
   const id = (name) => (in_use[name] ? [element("code", "", in_use[name])] : null);
-  const from = ([name, score]) => `${name} ${score === "pass" ? "passes" : `from ${percent(score)}`}`;
+  const from = ([name, score]) => `${name} ${score === "pass" ? "passes" : `from ${percent(score).replace(".0%", "%")}`}`;
   const channels = Object.entries(status.channels).map(([name, { block_from, thresholds }]) => {
     const all = block_from === null ? [] : [["block", block_from]];
     return `${name}: ${[...all, ...Object.entries(thresholds)].map(from).join(", ")}`;

@@ -3,7 +3,7 @@
 import { element, signed, toneOf } from "./elements.js";
 
 // Log-odds below which a word is left unmarked, as a share of the strongest word's.
-const FAINTEST = 0.12;
+const FAINTEST = 0.2;
 // Named where they stand, since they hide in words or turn the text around.
 const UNSEEN = /(?![\t\n\r])[\p{Cc}\p{Cs}\p{Default_Ignorable_Code_Point}]/gu;
 // Emoji and some scripts need such characters to be drawn.
