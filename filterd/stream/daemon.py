@@ -16,6 +16,7 @@ from filterd.stream.loop import Loop
 from filterd.stream.metrics import StreamMetrics
 from filterd.stream.progress import Progress
 from filterd.stream.recovery import Recovery
+from filterd.stream.warming import warm_up
 from filterd.stream.watcher import Watcher
 
 log = logging.getLogger(__name__)
@@ -53,7 +54,7 @@ class Daemon:
     def _work(self) -> None:
         kafka = Connection(self._settings)
         log.info("Connected to %s with %s.", self._settings.brokers, self._settings.client)
-        self._service.warm_up()
+        warm_up(self._service)
         self.health.heard_from_brokers()
         finished = Event()
         watcher = Watcher(kafka.open_cluster, self._progress, self._metrics, self.health)

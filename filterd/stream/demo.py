@@ -81,7 +81,10 @@ def running_demo() -> Iterator[Gateway]:
         settings = Settings(brokers=broker.address, consumer=_SHORT_WAIT)
         for topic in settings.topics:
             broker.create_topic(topic)
-        daemon = Daemon(settings, stack.enter_context(Service(settings)))
+        service = stack.enter_context(Service(settings))
+        # Here, and not by the daemon, which would take longer so as to spare memory.
+        service.warm_up()
+        daemon = Daemon(settings, service)
         running = stack.enter_context(ThreadPoolExecutor(1)).submit(daemon.run)
         stack.callback(daemon.stop)
         while daemon.health.why_unready() and not running.done():
