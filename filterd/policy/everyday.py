@@ -4,6 +4,7 @@ import re
 
 # In letters and digits. A Chinese character counts as three, as it does in UTF-8.
 _BRIEF = 20
+_LONGEST_WITH_CODE = 1000
 _NOT_IN_WORD = re.compile(r"[\W_]+")
 # Real codes wear no disguise, so these read the text as it was sent. Each branch opens with a
 # plain character, which lets the engine skip ahead.
@@ -24,4 +25,6 @@ def is_brief(text: str) -> bool:
 
 def holds_code(text: str) -> bool:
     """Whether the text reads like a login code's."""
-    return bool(_CODE_WORD.search(text.lower()) and _CODE.search(text))
+    return len(text) <= _LONGEST_WITH_CODE and bool(
+        _CODE_WORD.search(text.lower()) and _CODE.search(text)
+    )
