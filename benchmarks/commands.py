@@ -26,7 +26,7 @@ from tests.deploy.tools import await_ready, running
 
 CORPORA = {"Chinese": "zh-inbox", "English": "uci-sms"}
 LINES = 1_000_000
-RUNS = 5
+RUNS = 3
 FILTERD = Path(sys.executable).with_name("filterd")
 CHECK = ("check", "无抵押贷款，当天放款，加微信办理")
 COST_HEADINGS = ("Seconds", "CPU seconds", "Peak MB")
@@ -176,13 +176,13 @@ def growth(folder):
 
     start_table(
         "Ten times the input",
-        "Growth is the CPU time for the whole input over that for a tenth, each less the time for"
-        " a hundredth, which takes start-up out. Linear is 11.",
-        *("Command", "Whole input", "Seconds for a tenth", *COST_HEADINGS, "Growth"),
+        "The input grows from a tenth to the whole in two equal steps. Growth is the second step's"
+        " CPU time over the first's, which leaves start-up out: linear is 1, and quadratic 2.4.",
+        *("Command", "Whole input", "CPU seconds for a tenth", *COST_HEADINGS, "Growth"),
     )
     cases = [
         ("evaluate", "300,000 rows", evaluate, 300_000),
-        ("train", "20,000 rows", train, 20_000),
+        ("train", "10,000 rows", train, 10_000),
         ("rules check", "500,000 senders and as many domains", check_rules, 500_000),
         ("export reports", "200,000 reports", export, 200_000),
         *(
@@ -191,11 +191,11 @@ def growth(folder):
         ),
     ]
     for command, whole, measure, size in cases:
-        # The lesser of two, since the first may compile kernels.
-        base = min(measure(size // 100).cpu_seconds for _ in range(2))
-        small, large = measure(size // 10), measure(size)
-        ratio = (large.cpu_seconds - base) / (small.cpu_seconds - base)
-        print_row(f"`{command}`", whole, f"{small.seconds:.2f}", *large.cells(), f"{ratio:.1f}")
+        # The first run may compile kernels.
+        _, *costs = (measure(size * percent // 100) for percent in (10, 10, 55, 100))
+        small, middle, large = (cost.cpu_seconds for cost in costs)
+        ratio = (large - middle) / (middle - small)
+        print_row(f"`{command}`", whole, f"{small:.2f}", *costs[-1].cells(), f"{ratio:.1f}")
 
 
 def main():
