@@ -46,8 +46,8 @@ class Judge:
     def in_company(self, messages: Sequence[Message]) -> asyncio.Future[list[Decision]]:
         """Decide and count together with whatever else came in this turn of the loop.
 
-        A call to the policy costs ten times what a message in it does, so the busier the server
-        is, the cheaper each check becomes.
+        A call to the policy costs several times what a message in it does, so the busier the
+        server is, the cheaper each check becomes.
         """
         loop = asyncio.get_running_loop()
         if not self._waiting:

@@ -4,6 +4,8 @@ from http.client import HTTPConnection
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
+from prometheus_client.parser import text_string_to_metric_families
+
 
 class Reply(NamedTuple):
     status: int
@@ -33,3 +35,13 @@ def get(url):
 
 def post(url, body, headers=()):
     return fetch("POST", url, body, headers)
+
+
+def total(url, name, **labels):
+    """The sum of a metric's series that have these labels."""
+    return sum(
+        sample.value
+        for family in text_string_to_metric_families(get(f"{url}/metrics")[1])
+        for sample in family.samples
+        if sample.name == name and labels.items() <= sample.labels.items()
+    )

@@ -4,14 +4,12 @@ from contextlib import contextmanager
 from types import SimpleNamespace
 from typing import NamedTuple
 
-from prometheus_client.parser import text_string_to_metric_families
-
 from filterd.policy.service import Service
 from filterd.settings import Settings
 from filterd.web.app import create_app
 from filterd.web.server import serving
 from tests.broker.apache import free_ports
-from tests.web.fetch import get
+from tests.web.fetch import total
 
 SPAM = "Congratulations! You have won a $1000 prize. Claim it now at http://win-prize.example.com"
 CHINESE_SPAM = "无抵押贷款，当天放款，黑户可做，额度高利息低，加微信 daikuan888 办理"
@@ -29,13 +27,7 @@ class Site(NamedTuple):
         return "127.0.0.1", int(self.url.rpartition(":")[2])
 
     def total(self, name, **labels):
-        """The sum of a metric's series that have these labels."""
-        return sum(
-            sample.value
-            for family in text_string_to_metric_families(get(f"{self.url}/metrics")[1])
-            for sample in family.samples
-            if sample.name == name and labels.items() <= sample.labels.items()
-        )
+        return total(self.url, name, **labels)
 
 
 @contextmanager
