@@ -12,6 +12,8 @@ from tests.broker.topics import Broker, Topics, eventually
 from tests.web.fetch import get
 
 _STALL_SECONDS = 10
+# It would take ten minutes over the whole backlog.
+_MOST_READ = {"kafka-python": 500_000}
 
 
 def measure(cluster, client, name, topics, count):
@@ -32,13 +34,14 @@ def measure(cluster, client, name, topics, count):
         assert get(f"{daemon.url}/readyz")[0] == 503
         assert get(f"{daemon.url}/healthz")[0] == 200
         stalled.close()
+        goal = min(count, _MOST_READ.get(client, count))
         for share in (0.1, 0.5, 1):
-            while topics.committed() < share * count:
+            while topics.committed() < share * goal:
                 assert daemon.poll() is None, daemon.log
                 time.sleep(0.5)
             sizes.append(megabytes(daemon, "VmRSS"))
         cells = [f"{size:.0f}" for size in (*sizes, megabytes(daemon, "VmHWM"))]
-    print_row(client, f"{count:,} {name}", *cells)
+    print_row(client, f"{count:,} {name}", f"{goal:,}", *cells)
 
 
 def main():
@@ -49,11 +52,11 @@ def main():
     loads = [
         ("padded to 900 KB", 500, lambda _: PADDED, "none"),
         ("nested 450,000 deep", 500, lambda _: DEEP, "none"),
-        ("messages, ten texts in zstd", asked.backlog // 10, message, "zstd"),
+        ("messages, ten texts in zstd", asked.backlog // 25, message, "zstd"),
         ("messages", asked.backlog, message, "none"),
     ]
-    stages = "Start", "Stalled", "10% done", "50%", "100%", "Peak"
-    start_table("Memory", "Resident, in MB.", "Client", "Backlog", *stages)
+    stages = "Start", "Stalled", "10% read", "50%", "100%", "Peak"
+    start_table("Memory", "Resident, in MB.", "Client", "Backlog", "Read", *stages)
     with running_cluster(nodes=1) as cluster:
         for name, count, make, compression in loads:
             topics = Topics(Broker(cluster.address), CLIENTS[0])

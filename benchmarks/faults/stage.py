@@ -112,7 +112,8 @@ class Stage:
 
         def feed():
             while not enough.wait(_BURST_SECONDS) or self.sent < goal:
-                self._send_burst()
+                # A trickle after that, or a slow machine would never catch up.
+                self._send_burst(_BURST if self.sent < goal else _BURST // 5)
 
         with ThreadPoolExecutor(1) as pool:
             feeding = pool.submit(feed)
@@ -131,9 +132,9 @@ class Stage:
             said = log.read_text(encoding="utf-8")
             assert not any(private in said for private in (PASSWORD, *SAMPLES)), log
 
-    def _send_burst(self):
+    def _send_burst(self, size):
         partitions = self.topics.partitions
-        for number in range(self.sent, self.sent + _BURST):
+        for number in range(self.sent, self.sent + size):
             partition = number % partitions
             key = f"{partition}-{number // partitions % _KEYS_A_PARTITION}"
             value = _first_of_two_parts(number) if number % 499 == 0 else message(number)
@@ -143,4 +144,4 @@ class Stage:
                     break
                 except (BufferError, KafkaException):  # full, or the partition is news to it
                     self._producer.poll(0.1)
-        self.sent += _BURST
+        self.sent += size

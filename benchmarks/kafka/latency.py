@@ -20,7 +20,7 @@ _RELOAD_SECONDS = 2
 
 def _milliseconds(topics, answers, traffic, rate, seconds):
     """Sends on a fixed schedule, and counts from it: a late send is part of the wait."""
-    producer = topics.producer(**{"linger.ms": 0, "delivery.report.only.error": True})
+    producer = topics.producer(**{"linger.ms": 1, "delivery.report.only.error": True})
     producer.list_topics(topics.input, timeout=30)
     total = rate * (_WARM_UP_SECONDS + seconds)
     waits = np.full(total, np.nan)
@@ -62,8 +62,8 @@ def _reloading(daemon, every, traffic):
 
 def show_latency(cluster, asked):
     caption = (
-        "Milliseconds until the gateway has read the decision. It shares the machine with the"
-        " broker and filterd. One hop is the gateway reading its own message; a decision takes two."
+        "Milliseconds until the gateway has read the decision. It lingers 1 ms, and shares the"
+        " machine with the broker and filterd. One hop is the gateway reading its own message."
     )
     headings = "Traffic", "Median", "p99", "Worst", "One hop, median", "One hop, p99", "Peak MB"
     start_table("Produce to decision", caption, *headings)

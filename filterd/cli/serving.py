@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from filterd.cli.stores import open_store
 from filterd.policy.service import Service
 from filterd.settings import Settings
+from filterd.stream.allocator import return_large_blocks
 from filterd.stream.logs import log_to_stderr
 from filterd.web.app import Health, create_app
 from filterd.web.server import serving
@@ -17,6 +18,7 @@ log = logging.getLogger(__name__)
 
 def open_service(settings: Settings, takes_reports: bool) -> Service:
     log_to_stderr()
+    return_large_blocks()
     # A reload that is asked for during the start must not end the process.
     signal.signal(signal.SIGHUP, signal.SIG_IGN)
     service = Service(settings, open_store(settings) if takes_reports else None)

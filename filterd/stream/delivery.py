@@ -1,6 +1,7 @@
 """The two ways from a queued record to a safe commit: at least once, and exactly once."""
 
 import logging
+import time
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Sequence
@@ -10,6 +11,8 @@ from operator import length_hint
 
 from filterd.stream.client import (
     MOST_BYTES,
+    PATIENCE_SECONDS,
+    TRANSACTION_TIMEOUT_MS,
     Checkpoints,
     Interrupted,
     Outgoing,
@@ -29,6 +32,7 @@ _HURRY_SECONDS = 0.001
 
 class Delivery(ABC):
     commit_seconds: float
+    patience_seconds: float
 
     def __init__(self, kafka: Connection, health: Health, recovery: Recovery) -> None:
         self._kafka = kafka
@@ -67,7 +71,11 @@ class Delivery(ABC):
         return False
 
     def _flush(self) -> None:
+        deadline = time.monotonic() + self.patience_seconds
         while not self._kafka.writer.flush(1.0):
+            # A client that has seen an outage may never deliver again, and never say so.
+            if time.monotonic() > deadline:
+                raise Undelivered(None, f"no answer in {self.patience_seconds:g} s")
             self._health.awaited_delivery()
             log.warning("Waiting for Kafka to take the decisions.")
 
@@ -77,6 +85,7 @@ class AtLeastOnce(Delivery):
 
     # A commit waits for delivery. This bounds what a crash repeats.
     commit_seconds = 1.0
+    patience_seconds = PATIENCE_SECONDS
 
     def __init__(self, kafka: Connection, health: Health, recovery: Recovery) -> None:
         super().__init__(kafka, health, recovery)
@@ -153,6 +162,7 @@ class ExactlyOnce(Delivery):
 
     # A reader sees nothing until the commit, so this adds to the gateway's wait.
     commit_seconds = 0.05
+    patience_seconds = TRANSACTION_TIMEOUT_MS / 1000
     _open = False
 
     def send(self, topic: str, records: Sequence[Outgoing]) -> int:

@@ -35,4 +35,6 @@ def log_to_stderr() -> None:
     logging.basicConfig(
         format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING, handlers=[handler]
     )
+    # It warns whenever the machine is busy, of something that an operator cannot mend.
+    logging.getLogger("kafka.net.selector").setLevel(logging.ERROR)
     logging.getLogger("filterd").setLevel(logging.INFO)

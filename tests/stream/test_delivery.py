@@ -12,6 +12,8 @@ import pytest
 
 from filterd.errors import FilterdError
 from filterd.policy.policy import Policy
+from filterd.stream.connect import Connection
+from filterd.stream.delivery import AtLeastOnce, ExactlyOnce
 from tests.broker.apache import PASSWORD
 from tests.broker.topics import PARTITIONS, Broker, Topics, eventually
 from tests.policy.stated_model import StatedModel
@@ -167,6 +169,26 @@ def test_a_stop_during_a_refusal_says_why_and_commits_nothing(real_broker, clien
     with pytest.raises(FilterdError, match=f"Cannot write to the topic {topics.output}"):
         running.stop()
     assert topics.committed() == 0
+
+
+@both_guarantees
+def test_a_producer_that_never_delivers_is_replaced(
+    real_broker, topics, start, exactly_once, monkeypatch
+):
+    def open_a_dead_writer_first(connection):
+        open_writer(connection)
+        monkeypatch.setattr(Connection, "open_writer", open_writer)
+        connection.writer.send = lambda *_: None
+        connection.writer.flush = lambda timeout: time.sleep(timeout / 10)
+
+    open_writer = Connection.open_writer
+    monkeypatch.setattr(Connection, "open_writer", open_a_dead_writer_first)
+    for guarantee in (AtLeastOnce, ExactlyOnce):
+        monkeypatch.setattr(guarantee, "patience_seconds", 0.2)
+    topics.send(*messages(range(10)))
+    running = start(topics.settings(exactly_once=exactly_once))
+    assert ids(topics, 10) == list(range(10))
+    assert running.metric("filterd_retries_total") >= 1
 
 
 def test_a_fenced_producer_is_replaced(real_broker, topics, start, monkeypatch):
