@@ -28,6 +28,8 @@ CORPORA = (
 # A carrier's advertisements read like its notices, which must pass.
 _LEFT_OUT = "carrier-ad"
 _MOST_A_TEMPLATE = 3
+# Their links lead to honest firms, whose notices have the same ones.
+_ADVERTISERS = "en-marketing", "zh-contest"
 
 _KINDS = {
     "bank-phishing": "phishing",
@@ -138,4 +140,6 @@ def corpus_rows(folder: Path) -> Iterator[Row]:
                 continue
             kind = _kind(corpus, text, label)
             text = _anonymous(unmasked(corpus, text, inventor, random), inventor)
+            if corpus in _ADVERTISERS:
+                text = _LINK.sub(lambda _, inventor=inventor: inventor.url(), text)
             yield Row(text, kind, corpus, family)

@@ -9,6 +9,7 @@ from string import ascii_letters, ascii_lowercase, ascii_uppercase, digits
 RESERVED = ".example"
 
 _PAGES = "help app track account pay bill login support info order download verify survey"
+_PREFIXES = {True: "wap wap app dx t c u e 3g mall", False: "my my go app track help pay account"}
 _LURES = (
     "secure security verify auth login online update alert review support help cancel payee device"
     " account access portal redelivery reschedule parcel refund claim billing my id gov"
@@ -186,13 +187,15 @@ class Inventor:
 
     def _domain(self) -> str:
         endings = (
-            "com com com com cn cn com.cn net"
+            "com com com com cn cn cn com.cn net gov.cn"
             if self._chinese
-            else "com com com com com co.uk gov org in com.ph com.au net me io co"
+            else "com com com com com com co.uk gov org in com.ph com.au net me io co page.link"
         )
-        name = self._one(
-            self._latin(), self._latin() + self._one("bank", "pay", "app", self._some(digits, 2, 3))
-        )
+        initials = self._some(ascii_lowercase, 2, 4)
+        # Chinese institutions often go by their hotline's number.
+        local = self._shaped("100##", "95###", "1##", "12###") if self._chinese else initials
+        suffix = self._one("bank", "pay", "app", "mobile", "online", self._some(digits, 2, 3))
+        name = self._one(self._latin(), self._latin(), self._latin() + suffix, initials, local)
         return f"{name}.{self._one(*endings.split())}{RESERVED}"
 
     def _lure(self) -> str:
@@ -217,7 +220,7 @@ class Inventor:
             shortener = (
                 self._one("t.cn", "t.cn", "url.cn", "dwz.cn")
                 if self._chinese
-                else self._one("bit.ly", f"{name[:3]}.to", f"{name[:4]}.co")
+                else self._one("bit.ly", f"{name[:3]}.to", f"{name[:4]}.co", f"{name[:3]}.ee")
             )
             return f"{scheme}{shortener}{RESERVED}/{token}"
         path = self._one(
@@ -231,7 +234,7 @@ class Inventor:
         )
         return (
             scheme
-            + self._one("", "", "www.", "m.", "wap." if self._chinese else "my.", "app.")
+            + self._one("", "", "www.", "m.", f"{self._one(*_PREFIXES[self._chinese].split())}.")
             + self._domain()
             + path
         )

@@ -8,9 +8,12 @@ from filterd.model.expansion import Ballot, Expansion, expand, new_ballot
 from filterd.model.head import Head, log_odds, margin
 from filterd.model.window import (
     SHEET,
+    STRETCH,
     Pieces,
+    Window,
     Windowing,
     credit,
+    cut_pieces,
     doubt,
     frame,
     new_pieces,
@@ -87,6 +90,15 @@ def _read_odds(scorer: Scorer, chars: Array, allowance: float, desk: Desk) -> tu
     return reading, log_odds(scorer.spam, 0, _margin(scorer.spam, 0, reading, desk)) - allowance
 
 
+@stage
+def _read_window(scorer: Scorer, chars: Array, window: Window, desk: Desk) -> tuple[Reading, float]:
+    framed = desk.pieces.window[: frame(chars, window, desk.pieces)]
+    reading, odds = _read_odds(scorer, framed, window.allowance, desk)
+    lost = doubt(scorer.windowing, odds)
+    size, words, features, votes, terms, allowance = reading
+    return Reading(size, words, features, votes, terms, allowance + lost), odds - lost
+
+
 @pasted
 def _read_worst(scorer: Scorer, chars: Array, desk: Desk) -> tuple[Reading, float]:
     """The whole text or its worst window, whichever has the greater log-odds."""
@@ -99,18 +111,21 @@ def _read_worst(scorer: Scorer, chars: Array, desk: Desk) -> tuple[Reading, floa
         credit(
             head, desk.page.features, scorer.reader.bits, pieces.credits[start : start + sheet.size]
         )
-    whole = odds if chars.size <= SHEET else -np.inf
-    window = worst_window(windowing, head, chars, pieces)
-    hope = window.rating + _RATING_ERROR
-    if hope - doubt(windowing, hope) < whole:
-        return reading, whole
-    framed = pieces.window[: frame(chars, window, pieces)]
-    reading, odds = _read_odds(scorer, framed, window.allowance, desk)
-    lost = doubt(windowing, odds)
-    if odds - lost <= whole:
-        return _read_odds(scorer, chars, 0.0, desk)
-    size, words, features, votes, terms, allowance = reading
-    return Reading(size, words, features, votes, terms, allowance + lost), odds - lost
+    most = odds if chars.size <= SHEET else -np.inf
+    count, worst = cut_pieces(chars, pieces), Window(0, 0, 0.0, 0.0)
+    for stretch in range(0, max(count, 1), STRETCH):
+        window = worst_window(windowing, head, pieces.totals, count, stretch)
+        hope = window.rating + _RATING_ERROR
+        if hope - doubt(windowing, hope) >= most:
+            reading, odds = _read_window(scorer, chars, window, desk)
+            if odds > most:
+                most, worst = odds, window
+    # The desk must end up holding what decided.
+    if odds == most and (worst.end or not reading.allowance):
+        return reading, odds
+    if worst.end:
+        return _read_window(scorer, chars, worst, desk)
+    return _read_odds(scorer, chars, 0.0, desk)
 
 
 @stage

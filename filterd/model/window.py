@@ -21,6 +21,8 @@ from filterd.text.limits import MAX_CHARS
 SHEET = 400
 _SHORTEST_PIECE, _LONGEST_PIECE = 12, 40
 _MOST_PIECES_A_WINDOW = 24
+# A rating can be fooled, so each stretch of this many pieces puts a window forward.
+STRETCH = 32
 _DOUBT = 3.0
 
 
@@ -75,9 +77,9 @@ def credit(head: Head, features: Features, bits: int, credits: Array) -> None:
             credits[place, 1] += head.surface[slot, 0] & ENERGY
 
 
-@inline
-def _cut_pieces(chars: Array, pieces: Pieces) -> int:
-    """A piece ends with a word or a clause if it can."""
+@stage
+def cut_pieces(chars: Array, pieces: Pieces) -> int:
+    """A piece ends with a word or a clause if it can. Returns how many there are."""
     totals = pieces.totals
     count = width = weight = energy = 0
     totals[0, 0] = 1
@@ -94,10 +96,12 @@ def _cut_pieces(chars: Array, pieces: Pieces) -> int:
 
 
 @stage
-def worst_window(windowing: Windowing, head: Head, chars: Array, pieces: Pieces) -> Window:
-    totals, count = pieces.totals, _cut_pieces(chars, pieces)
-    worst = Window(1, min(chars.size - 1, SHEET), windowing.toll, -np.inf)
-    for first in range(count):
+def worst_window(
+    windowing: Windowing, head: Head, totals: Array, count: int, stretch: int
+) -> Window:
+    """Of those that begin in the stretch from this piece on."""
+    worst = Window(1, min(totals[count, 0], SHEET), windowing.toll, -np.inf)
+    for first in range(stretch, min(stretch + STRETCH, count)):
         for last in range(first + 1, min(first + _MOST_PIECES_A_WINDOW, count) + 1):
             width = totals[last, 1] - totals[first, 1]
             weight, energy = totals[last, 2] - totals[first, 2], totals[last, 3] - totals[first, 3]

@@ -23,7 +23,7 @@ from filterd.training.options import Options
 from filterd.training.terms import TermMiner, Terms
 from filterd.training.vocabulary import build_vocabulary
 
-WINDOWING = Windowing(long=240, narrowest=64, toll=0.1, rate=0.2, doubt_below=2.2)
+WINDOWING = Windowing(long=240, narrowest=64, toll=0.05, rate=0.15, doubt_below=2.2)
 # How probable a guessed label must be.
 _SURE = 0.7
 

@@ -16,7 +16,7 @@ from filterd.training.sigmoid import fit_sigmoid
 
 # Each fit in progress holds its own term values, so memory grows with this.
 _THREADS = 2
-_TOLLS = (0.1, 0.5, 1.0, 1.5, 2.5, 4.0)
+_TOLLS = (0.05, 0.5, 1.0, 1.5, 2.5, 4.0)
 _WINDOW_SHARE = 0.001
 
 
