@@ -50,4 +50,6 @@ def template_rows() -> Iterator[Row]:
             texts = _filled(template, inventor, random)
             if language == "zh":
                 texts.append(bare(inventor.fill(template)))
-            yield from (Row(text, label, f"{language} {sort} templates", family) for text in texts)
+            yield from (
+                Row(text, label, f"{language} {sort} templates", family) for text in texts if text
+            )

@@ -1,8 +1,6 @@
 """Degree(A, B): how strongly one word is a hypernym of the other."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterator
-from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array
@@ -11,19 +9,9 @@ from filterd.training.lexicon.inflection import lemmas
 from filterd.training.lexicon.senses import Tables
 
 DELTA = 1.0
-# `degree` and `related` add in different orders, and must agree at a threshold.
+# A degree that is exactly at a threshold must not miss it by a rounding error.
 _DIGITS = 9
 _WORDS_AT_ONCE = 256
-
-
-class _Profile(NamedTuple):
-    """One word's senses, in the form that is quickest to compare."""
-
-    first: dict[int, float]  # first sememe -> its share of the senses
-    above: dict[int, float]  # sememe -> Σ share · δ / (d + δ) over the senses below it
-    sememes: frozenset[int]
-    implied: frozenset[int]
-    senses: list[tuple[float, frozenset[int], frozenset[int]]]  # share, sememes, implied
 
 
 class Lexicon:
@@ -35,33 +23,16 @@ class Lexicon:
         self.words = words
         self.tables = tables
         self._rows = {word: row for row, word in enumerate(words)}
-        self._profiles: dict[str, _Profile | None] = {}
         self._shares = csr_array(diags_array(1 / tables.senses.sum(axis=1)) @ tables.senses)
         self._nearness = tables.above.astype(np.float64)
         self._nearness.data = DELTA / (self._nearness.data + DELTA)
-
-    def degree(self, a: str, b: str) -> float:
-        """The mean over all pairs of senses, from 0 to 1; symmetric; 0 for an unknown word."""
-        x, y = self._profile(a), self._profile(b)
-        if x is None or y is None:
-            return 0.0
-        total = 0.0
-        for upper, lower in (x, y), (y, x):
-            for sememe in upper.first.keys() & lower.above.keys():
-                total += upper.first[sememe] * lower.above[sememe]
-        if not (x.sememes.isdisjoint(y.implied) and y.sememes.isdisjoint(x.implied)):
-            for share, own, implied in x.senses:
-                for other_share, other, other_implied in y.senses:
-                    if own <= other_implied or other <= implied:
-                        fewer, more = sorted((len(own), len(other)))
-                        total += share * other_share * fewer / more
-        return round(total, _DIGITS) if total else 0.0
 
     def related(
         self, words: Collection[str], min_degree: float
     ) -> Iterator[tuple[str, str, float]]:
         """(A word of the lexicon, one of `words`, their degree), for each pair from `min_degree`.
 
+        A degree is the mean over all pairs of senses, from 0 to 1, and is symmetric.
         Sorted by the second word, then the first. The first has letters and digits only, and is
         never the second. Pairs of degree 0 are left out.
         """
@@ -102,33 +73,3 @@ class Lexicon:
         if word in self._rows:
             return self._rows[word]
         return next((self._rows[lemma] for lemma, _ in lemmas(word) if lemma in self._rows), None)
-
-    def _profile(self, word: str) -> _Profile | None:
-        if word not in self._profiles:
-            row = self._row(word)
-            self._profiles[word] = None if row is None else self._new_profile(row)
-        return self._profiles[word]
-
-    def _new_profile(self, row: int) -> _Profile:
-        first: dict[int, float] = defaultdict(float)
-        above: dict[int, float] = defaultdict(float)
-        senses = []
-        for sense, share in _cells(self._shares, row).items():
-            for sememe in _cells(self.tables.first, sense):
-                first[sememe] += share
-            for sememe, nearness in _cells(self._nearness, sense).items():
-                above[sememe] += share * nearness
-            own, implied = _cells(self.tables.sememes, sense), _cells(self.tables.implied, sense)
-            senses.append((share, frozenset(own), frozenset(implied)))
-        return _Profile(
-            first,
-            above,
-            frozenset(sememe for _, own, _ in senses for sememe in own),
-            frozenset(sememe for _, _, implied in senses for sememe in implied),
-            senses,
-        )
-
-
-def _cells(matrix: csr_array, row: int) -> dict[int, float]:
-    span = slice(matrix.indptr[row], matrix.indptr[row + 1])
-    return dict(zip(matrix.indices[span].tolist(), matrix.data[span].tolist(), strict=True))

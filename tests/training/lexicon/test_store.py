@@ -10,6 +10,7 @@ import pytest
 from filterd.errors import FilterdError
 from filterd.training.lexicon import store
 from filterd.training.lexicon.download import PUBLISHED_AT
+from tests.training.lexicon.degrees import degree
 
 
 @pytest.fixture(autouse=True)
@@ -45,14 +46,14 @@ def test_the_command_installs_from_a_path(cli, sememe_sets, small_wordnet):
     assert "Installed hownet (sememe sets, 5 words)" in done.stdout, done.stderr
     store.install("wordnet", small_wordnet)
     hownet, wordnet = store.installed()
-    assert (hownet.name, hownet.degree("婴儿", "人们")) == ("hownet", 0.5)
-    assert (wordnet.name, wordnet.degree("jackpot", "prize")) == ("wordnet", 0.5)
+    assert (hownet.name, degree(hownet, "婴儿", "人们")) == ("hownet", 0.5)
+    assert (wordnet.name, degree(wordnet, "jackpot", "prize")) == ("wordnet", 0.5)
 
 
 @pytest.mark.parametrize("packing", ["zip", "gztar", "bztar"])
 def test_an_archive_is_read(tmp_path, small_wordnet, packing):
     archive = Path(shutil.make_archive(tmp_path / "packed", packing, small_wordnet))
-    assert store.read_lexicon("wordnet", archive).degree("prize", "award") == 1
+    assert degree(store.read_lexicon("wordnet", archive), "prize", "award") == 1
     archive.write_bytes(archive.read_bytes()[:-100])
     with pytest.raises(FilterdError, match="cannot read wordnet from"):
         store.read_lexicon("wordnet", archive)
@@ -67,7 +68,7 @@ def test_a_file_picks_its_form(sememe_sets, edition_2000):
 def test_a_download_is_installed(publisher, folder):
     publisher("/resources.zip")
     store.install("hownet")
-    assert store.installed()[0].degree("healer", "名医") == 0.6
+    assert degree(store.installed()[0], "healer", "名医") == 0.6
     assert [path.name for path in folder.iterdir()] == ["hownet.npz"]
 
 
