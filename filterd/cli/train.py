@@ -1,5 +1,4 @@
 import os
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -110,10 +109,10 @@ def train(
             "text_column": text_column,
             "encoding": encoding,
         }
-        read = partial(read_labelled, ham=ham or (), label_column=label_column, **reading)
-        labelled, check = read(files), None
+        with_labels = reading | {"ham": ham or (), "label_column": label_column}
+        labelled, check = read_labelled(files, **with_labels), None
         if gate is not None:
-            held_back = read([gate])
+            held_back = read_labelled([gate], **with_labels)
             labelled.notes += held_back.notes
             check = Gate(_load(rival or output), held_back, labelled.texts)
         raw = [
