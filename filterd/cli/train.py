@@ -109,7 +109,7 @@ def train(
             "text_column": text_column,
             "encoding": encoding,
         }
-        with_labels = reading | {"ham": ham or (), "label_column": label_column}
+        with_labels: dict[str, Any] = reading | {"ham": ham or (), "label_column": label_column}
         labelled, check = read_labelled(files, **with_labels), None
         if gate is not None:
             held_back = read_labelled([gate], **with_labels)
