@@ -3,8 +3,10 @@
 import json
 import tempfile
 import time
+from itertools import product
 from pathlib import Path
 from random import Random
+from statistics import median
 
 from benchmarks.campaigns.mutation import mutated
 from benchmarks.campaigns.replay import BATCH, only_flagged, texts_of
@@ -18,7 +20,7 @@ from filterd.settings import Fields, Settings
 from filterd.stream.client import Record
 
 MESSAGES = 10_000
-ROUNDS = 9
+ROUNDS = 15
 REPORTS = 1000
 _CORPORA = {"Chinese": "zh-contest", "English": "uci-sms"}
 _decoder = Decoder("json", Fields())
@@ -62,6 +64,17 @@ def _seconds(service: Service, records: list[Record]) -> float:
     return time.thread_time() - began
 
 
+def _microseconds(services: dict[str, Service], batches: list[list[Record]]) -> dict[str, float]:
+    """From each batch's median time. Contenders take turns quickly, so noise hits them alike."""
+    chance, seconds = Random(7), {name: [[] for _ in batches] for name in services}
+    turns = list(product(services, range(len(batches))))
+    for _ in range(ROUNDS):
+        chance.shuffle(turns)
+        for name, batch in turns:
+            seconds[name][batch].append(_seconds(services[name], batches[batch]))
+    return {name: sum(map(median, times)) / MESSAGES * 1e6 for name, times in seconds.items()}
+
+
 def report(model: Model) -> None:
     with tempfile.TemporaryDirectory() as folder:
         spam, ham = (_reports(Path(folder, label), label) for label in ("spam", "ham"))
@@ -76,16 +89,11 @@ def report(model: Model) -> None:
     # No setting turns campaigns off.
     services["no state"].policy.traffic.observe = lambda *_: None
     traffic = _traffic(model, Random(7))
-    costs = {name: [] for name in services}
-    for batches in traffic.values():
-        # Each batch's best time, with the contenders taking turns, leaves out the machine's noise.
-        best = {name: [float("inf")] * len(batches) for name in services}
-        for _ in range(ROUNDS):
-            for name, service in services.items():
-                seconds = [_seconds(service, records) for records in batches]
-                best[name] = list(map(min, best[name], seconds))
-        for name in services:
-            costs[name].append(sum(best[name]) / MESSAGES * 1e6)
+    for service in services.values():
+        # Two copies of one model can differ in speed, by where they lie in memory.
+        service.policy.arbiter = services["no state"].policy.arbiter
+    columns = [_microseconds(services, batches) for batches in traffic.values()]
+    costs = {name: [column[name] for column in columns] for name in services}
     start_table(
         "What traffic state costs",
         f"µs of CPU a message, from JSON to JSON in batches of {BATCH} with no Kafka client, and "

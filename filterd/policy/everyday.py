@@ -6,12 +6,11 @@ import re
 _BRIEF = 20
 _LONGEST_WITH_CODE = 1000
 _NOT_IN_WORD = re.compile(r"[\W_]+")
-# Real codes wear no disguise, so these read the text as it was sent. Each branch opens with a
-# plain character, which lets the engine skip ahead.
-_CODE_WORD = re.compile(
-    r"code(?<!promo code)(?<!coupon code)(?<!discount code)(?<!voucher code)(?<!claim code)"
-    r"(?<!bonus code)(?<!postcode)|otp|pin(?<![a-z]pin)(?![a-z])|password|2fa|verif"
-    r"|码(?<!号码)(?<!维码)(?<!扫码)(?<!优惠码)(?<!邀请码)(?<!数码)|碼(?<!號碼)|口令"
+# Real codes wear no disguise, so these read the text as it was sent.
+_CODE_WORDS = ("code", "otp", "pin", "password", "2fa", "verif", "enter ", "码", "碼", "口令")
+_OTHER_SENSES = re.compile(
+    r"(?:promo|coupon|discount|voucher|claim|bonus|post) ?code|[a-z]pin|pin[a-z]|enter (?!\d)"
+    r"|(?:[号號维維扫掃数數]|优惠|邀请)[码碼]"
 )
 _CODE = re.compile(
     r"(?<!\d)(?:\d{4,8}|\d{3}[ -]\d{3})(?!\d)|(?<![A-Z\d])(?=[A-Z]{0,7}\d)[A-Z\d]{5,8}(?![A-Z\d])"
@@ -25,6 +24,10 @@ def is_brief(text: str) -> bool:
 
 def holds_code(text: str) -> bool:
     """Whether the text reads like a login code's."""
-    return len(text) <= _LONGEST_WITH_CODE and bool(
-        _CODE_WORD.search(text.lower()) and _CODE.search(text)
-    )
+    if len(text) > _LONGEST_WITH_CODE or not _has_code_word(lowered := text.lower()):
+        return False
+    return _has_code_word(_OTHER_SENSES.sub("|", lowered)) and bool(_CODE.search(text))
+
+
+def _has_code_word(text: str) -> bool:
+    return any(map(text.__contains__, _CODE_WORDS))

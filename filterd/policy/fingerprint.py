@@ -4,14 +4,14 @@ Letters and Chinese characters are read. Every link reads alike, as does every w
 """
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from filterd.text.arrays import Array
 from filterd.text.chars import CODE, DIGIT, HAN, IN_WORD, LETTER, SPACE, STOP, ZERO
-from filterd.text.compiled import inline, kernel, stage
+from filterd.text.compiled import bound_to_types, inline, kernel, stage
 from filterd.text.fold import Folding, batch_of, fold
 from filterd.text.limits import MAX_CHARS
 from filterd.text.table import MULTIPLIER, SEED, extend, mix
@@ -43,19 +43,26 @@ class Fingerprinter(threading.local):
         self.folding = folding
         self._chars = np.empty(MAX_CHARS, np.uint32)
         self._least = np.empty(CELLS, np.uint32)
+        self._kernel: Callable[..., int] | None = None
 
     def of(self, texts: Sequence[str]) -> Fingerprints:
-        prints = Fingerprints(
-            np.empty((len(texts), CELLS), np.uint16), np.empty(len(texts), np.uint64)
-        )
-        _sketch_all(self.folding, *batch_of(texts), self._chars, self._least, *prints)
+        prints = _blank(len(texts))
+        self._fill(prints, texts)
         return prints
 
     def folded(self, text: str) -> str:
         """The text as it is sketched, with its links and numbers still in it."""
-        unused = np.empty((1, CELLS), np.uint16), np.empty(1, np.uint64)
-        size = _sketch_all(self.folding, *batch_of([text]), self._chars, self._least, *unused)
+        size = self._fill(_blank(1), [text])
         return (self._chars[:size] & CODE).tobytes().decode("utf-32-le", "replace")
+
+    def _fill(self, prints: Fingerprints, texts: Sequence[str]) -> int:
+        arguments = self.folding, *batch_of(texts), self._chars, self._least, *prints
+        self._kernel = self._kernel or bound_to_types(_sketch_all, arguments)
+        return self._kernel(*arguments)
+
+
+def _blank(count: int) -> Fingerprints:
+    return Fingerprints(np.empty((count, CELLS), np.uint16), np.empty(count, np.uint64))
 
 
 @inline

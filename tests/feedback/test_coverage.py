@@ -76,6 +76,7 @@ def test_a_short_text_is_covered_if_it_is_flagged_or_leads_somewhere(desk, text)
         "Your Acme verification code is {}. It expires in 10 minutes.",
         "0.6 loan Use {} to log in. Never share this OTP with anyone.",
         "【某某网】您的验证码是{}，五分钟内有效，如非本人操作请致电4001234567",
+        "Please enter {} into the Acme app within ten minutes",
         "G-{} is your sign-in code. Not you? See acme.example/help",
     ],
 )

@@ -99,6 +99,12 @@ def test_a_flagged_code_that_leads_nowhere_is_named_but_passes(template):
     assert (last.action, last.review, bool(last.campaign)) == ("pass", True, True)
 
 
+@pytest.mark.parametrize("word", ["promo code", "shopping", "号码", "enter now"])
+def test_spam_that_only_resembles_a_code_is_blocked(word):
+    messages = [copy(n, f"Free gifts for all our friends, {word} 48{{n:04}}") for n in range(10)]
+    assert blocking().decide_at_once(messages, 0)[-1].reason == "campaign"
+
+
 @pytest.mark.parametrize("senders", [[None], [""], list("abcdefghi")])
 def test_few_senders_make_no_campaign(senders):
     messages = [Message(copy(n).text, sender=senders[n % len(senders)]) for n in range(200)]

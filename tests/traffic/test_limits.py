@@ -85,8 +85,7 @@ def test_only_a_real_excess_is_blocked_and_never_more_than_twice_the_limit_passe
             assert most_in_a_minute(seen[sender]) > 3
         else:
             passed[sender].append(second)
-    if max(seconds) < 240:
-        assert all(most_in_a_minute(times) <= 6 for times in passed.values())
+    assert all(most_in_a_minute(times) <= 6 for times in passed.values())
 
 
 def test_an_allowed_sender_and_an_unreadable_record_are_never_a_flood(tmp_path):

@@ -3,7 +3,7 @@
 import math
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import msgspec
 import numpy as np
@@ -16,6 +16,7 @@ from filterd.policy.message import Message
 from filterd.policy.traffic.groups import CROWD_BITS, new_groups, sort_into
 from filterd.settings import Settings
 from filterd.text.arrays import Array
+from filterd.text.compiled import bound_to_types
 
 _MOST_SHOWN = 100
 _SAMPLE_CHARACTERS = 500
@@ -51,6 +52,7 @@ class Campaigns:
         self._blocks = settings.block_campaigns
         self._keeps_text = settings.console_text
         self._groups = new_groups(settings.campaign_senders)
+        self._sort_into: Callable[..., None] | None = None
         self._named: dict[int, _Named] = {}
         self._lock = threading.Lock()
         # How many messages have named a campaign, by what was to be done with them.
@@ -64,8 +66,10 @@ class Campaigns:
         # The hash of "" is 0, which stands for no sender.
         senders = np.array([hash(message.sender or "") for message in messages], np.int64)
         found = np.empty((2, len(messages)), np.int64)
+        arguments = self._groups, sketches, senders, times, self._window, found
         with self._lock:
-            sort_into(self._groups, sketches, senders, times, self._window, found)
+            self._sort_into = self._sort_into or bound_to_types(sort_into, arguments)
+            self._sort_into(*arguments)
             now = time.monotonic()
             for message, decision, group, number in zip(
                 messages, decisions, *found.tolist(), strict=True

@@ -54,5 +54,5 @@ def _times(records: Sequence[Record] | None, count: int, now: float) -> Array:
     present = now if math.isfinite(now) else time.time()
     if records is None:
         return np.full(count, float(present))
-    stamps = np.array([record.timestamp for record in records], np.float64)
-    return np.where(stamps >= 0, stamps / 1000, present)
+    seconds = [each.timestamp / 1000 if each.timestamp >= 0 else present for each in records]
+    return np.array(seconds, np.float64)

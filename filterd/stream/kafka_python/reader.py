@@ -38,7 +38,7 @@ from filterd.stream.kafka_python.handles import asking, open_handle, positions
 
 log = logging.getLogger(__name__)
 
-_CONSUMER = {
+CONSUMER = {
     "enable_auto_commit": False,
     "auto_offset_reset": "earliest",
     "isolation_level": "read_committed",
@@ -67,7 +67,7 @@ class KafkaPythonReader(AsyncConsumerRebalanceListener):  # type: ignore[misc]
         self._topic = settings.input_topic
         self._member: Member
         self.membership: Any = None
-        consuming = _CONSUMER | {"group_id": settings.group}
+        consuming = CONSUMER | {"group_id": settings.group}
         self._consumer = open_handle(KafkaConsumer, settings, consuming, settings.consumer)
 
     def subscribe(self, member: Member) -> None:

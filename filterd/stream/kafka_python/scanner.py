@@ -6,15 +6,10 @@ from filterd.settings import Settings
 from filterd.stream.client import Offsets, Record
 from filterd.stream.kafka_python.batches import read_any_header_name
 from filterd.stream.kafka_python.handles import asking, open_handle
+from filterd.stream.kafka_python.reader import CONSUMER
 
-_CONSUMER = {
-    "enable_auto_commit": False,
-    "auto_offset_reset": "earliest",
-    "isolation_level": "read_committed",
-    "max_poll_records": 1000,
-    "fetch_max_bytes": 4 * 2**20,
-    "metadata_max_age_ms": 2000,
-}
+# So that a report in an added partition is not long unread.
+_CONSUMER = CONSUMER | {"metadata_max_age_ms": 2000}
 
 
 class KafkaPythonScanner:
