@@ -7,10 +7,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from prometheus_client.parser import text_string_to_metric_families
-
 from tests.broker.topics import eventually
-from tests.web.fetch import get
+from tests.web.fetch import get, total
 
 
 def megabytes(process, field):
@@ -55,10 +53,4 @@ class Process(subprocess.Popen):
         eventually(ready, 180, pause=0.02)
 
     def total(self, name, **labels):
-        """The sum of a metric's series that have these labels."""
-        return sum(
-            sample.value
-            for family in text_string_to_metric_families(get(f"{self.url}/metrics")[1])
-            for sample in family.samples
-            if sample.name == name and labels.items() <= sample.labels.items()
-        )
+        return total(self.url, name, **labels)
