@@ -14,6 +14,8 @@ CROWD_BITS = 1024
 _DIRECTORY = 1 << 20
 # Of 64 cells. It can be low because every text here is already flagged.
 _ALIKE = 20
+# After so many members only their common part is left, which a short copy's name and tag dilute.
+_SETTLED, _ALIKE_SETTLED = 5, 16
 _MOST_VOTES = 8
 # How many rounds of the hand a busy group outlasts.
 _MOST_CREDIT = 3
@@ -68,7 +70,8 @@ def _find(groups: Groups, sketch: Array) -> int:
         place, tag = _entry(sketch, band)
         group = groups.directory[place] & GROUPS - 1
         larger = groups.directory[place] >> 16 == tag and groups.tallies[group].messages > size
-        if larger and agreement(groups.sketches[group], sketch) >= _ALIKE:
+        least = _ALIKE if groups.tallies[group].messages < _SETTLED else _ALIKE_SETTLED
+        if larger and agreement(groups.sketches[group], sketch) >= least:
             found, size = group, groups.tallies[group].messages
     return found
 
