@@ -9,7 +9,7 @@ import numpy as np
 
 from filterd.policy.contacts import contacts_in
 from filterd.policy.decision import Decision
-from filterd.policy.everyday import holds_code, is_brief
+from filterd.policy.everyday import holds_code, is_brief, may_hold_code
 from filterd.policy.feedback.index import Index
 from filterd.policy.feedback.report import Label, Reach, Report
 from filterd.policy.fingerprint import Fingerprinter, Fingerprints
@@ -134,6 +134,8 @@ class Coverage:
         # Victims of code bombing report real codes, and phishing copies them.
         if holds_code(text):
             return flagged and bool(self._contacts(text))
+        if may_hold_code(text) and not self._contacts(text):
+            return False
         if flagged:
             return True
         # A notice with a scam link added is reported rightly, and the real one has no link.
