@@ -47,3 +47,5 @@ def feedback(
         else:
             receipt = reports.submit({"text": text, "label": verdict.value, "category": category})
     print(f"Stored in {printable(store.name)}. {receipt.note}")
+    if not (settings.feedback_topic or settings.feedback_file):
+        print("`filterd serve` reads that file. `filterd run` does not: it needs --feedback-topic.")

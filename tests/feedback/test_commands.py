@@ -48,7 +48,8 @@ def test_serve_keeps_reports_by_default_and_obeys_the_command_line(cli, tmp_path
     with serving(environment) as post:
         assert post("/v1/check", text=TEXT)["reason"] == "feedback"
         done = cli("feedback", "withdraw", "-", input=f"{TEXT}\n", env=environment)
-        assert f"Stored in {tmp_path}/filterd/feedback.jsonl. No report covers" in done.stdout
+        assert f"Stored in {tmp_path}/filterd/feedback.jsonl. This text has no" in done.stdout
+        assert "`filterd run` does not" in done.stdout
         eventually(lambda: post("/v1/check", text=TEXT)["reason"] == "model", 5)
 
 

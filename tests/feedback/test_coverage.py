@@ -35,6 +35,7 @@ def test_one_spam_report_covers_that_exact_text_until_it_is_withdrawn(desk):
     [
         (PARCEL, [("Ann", 2, "a"), ("Bob", 3, "b"), ("Chloe", 4, "c"), ("Dmitri", 50, "new")]),
         (PARCEL, [("Ann", n, "a") for n in range(4)]),
+        (f"{PARCEL} to log in", [("Ann", 483920 + n, "a") for n in range(4)]),
         (JOB, [(name, 300, 13800138000 + ord(name[0])) for name in ("王", "李明", "张", "赵女士")]),
     ],
 )
@@ -47,6 +48,14 @@ def test_three_distinct_reports_cover_near_duplicates(desk, template, copies):
     assert desk.says("Your parcel is on its way, track it at http://post.example") == PASSES
     desk.withdraw(reported[0])
     assert desk.says(unseen) == PASSES
+
+
+def test_a_withdrawal_does_not_claim_to_free_a_text_that_other_reports_cover(desk):
+    texts = [PARCEL.format("Ann", 2, host) for host in "abcd"]
+    for text in texts:
+        desk.report(text, "spam")
+    assert "near-duplicates may still decide it" in desk.withdraw(texts[0]).note
+    assert desk.says(texts[0]) == BLOCKED
 
 
 def test_one_text_reported_in_three_spellings_is_one_report(desk):
@@ -78,6 +87,11 @@ def test_a_short_text_is_covered_if_it_is_flagged_or_leads_somewhere(desk, text)
         "【某某网】您的验证码是{}，五分钟内有效，如非本人操作请致电4001234567",
         "Please enter {} into the Acme app within ten minutes",
         "G-{} is your sign-in code. Not you? See acme.example/help",
+        "Use {} to log in to your Acme account. Not you? See acme.example/help",
+        "{} is your Acme security key, valid for ten minutes. See acme.example/help",
+        "【某某网】{}，用于登录您的账户，如非本人操作请致电4001234567",
+        "Tu código de Acme es {}. No lo compartas con nadie.",
+        "0.6 loan Your Acme Bank TAN for this transfer of funds is {}",
     ],
 )
 def test_reporting_real_codes_blocks_no_other(desk, template):

@@ -22,7 +22,8 @@ _RETRY_SECONDS = 1.0
 _CLOSING_SECONDS = 3.0
 _FULL = "There is no room for more reports. Train on them, and withdraw those that are learnt."
 _NOTES = {
-    (None, "nothing"): "No report covers this text now.",
+    (None, "nothing"): "This text has no report of its own now. Reports on its near-duplicates "
+    "may still decide it.",
     ("ham", "similar"): "This text now passes, as do near-duplicates with the same links and "
     "contact numbers.",
     ("spam", "flagged"): "This text is so short that many people may send it, so it is blocked "
