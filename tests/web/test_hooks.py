@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Callable
+from itertools import permutations
 from typing import NamedTuple
 
 import pytest
@@ -104,6 +105,22 @@ def test_a_wrong_token_does_not_stop_the_chat():
         for platform in (SYNAPSE, OPENIM, TENCENT):
             reply = post(site.url + platform.path, platform.saying(HAM))
             assert (reply.status, platform.passes(reply)) == (401, True)
+
+
+@pytest.mark.parametrize("form", ["body", "formatted_body"])
+def test_a_report_on_one_form_of_a_post_does_not_hide_the_other(site, form):
+    def delivers(reported, label, other):
+        site.service.feedback.report(reported, label)
+        content = {"body": other, "formatted_body": other, form: reported}
+        delivered = SYNAPSE.delivers(site, matrix(content))
+        site.service.feedback.withdraw(reported)
+        return delivered
+
+    # Both ways round, since either text may have the higher score.
+    for one, other in permutations([HAM, CODE]):
+        assert not delivers(one, "spam", other)
+    for one, other in permutations([SPAM, CHINESE_SPAM]):
+        assert not delivers(one, "ham", other)
 
 
 ENTITIES = "".join(f"&#{ord(character)};" for character in SPAM)

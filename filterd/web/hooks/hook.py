@@ -58,12 +58,12 @@ class Hook(NamedTuple):
 
 
 def _worst(judge: Judge, forms: list[Message]) -> Message | None:
-    """Chosen without traffic state, which must see the post once."""
+    """Chosen under the reports, but without traffic state, which must see the post once."""
     if len(forms) < 2:
         return forms[0] if forms else None
     ranks = [
         ((decision.shadow or decision.action) == "block", decision.score)
-        for decision in judge.service.policy.decide_now(forms)
+        for decision in judge.service.policy.preview(forms)
     ]
     return forms[ranks.index(max(ranks))]
 
