@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from filterd.errors import FilterdError
 from filterd.policy.message import Message
 
 
@@ -113,16 +114,21 @@ def test_blocked_domains(ruled, domain, text, expected):
     cases(
         (
             "bank.test",
-            "Pay 3.50 at https://m.bank.test/pay.html or bank.test",
+            "Pay 3.50 at https://m.bank.test/pay.html or bank.test|谢谢.请见bank.test",
             "bank.test evil.test|evil.test/bank.test|http://bank.test@evil.test|bank.test.evil.test"
             "|bаnk.test|b4nk.test|bank.test http://192.0.2.7|no link"
-            "|bank.test/,http://evil.test",
+            "|bank.test/,http://evil.test|bank.test http://赌场.test/x",
         )
     ),
 )
 def test_an_allowed_domain_must_cover_every_link(ruled, domain, text, expected):
     policy = ruled(rule(action="allow", domains=[domain], even_if_spam=True))
     assert matches(policy, Message(text)) == expected
+
+
+def test_a_domain_beyond_ascii_is_allowed_only_in_the_form_that_can_be_held_to_that(ruled):
+    with pytest.raises(FilterdError, match=r"xn--bnk-ela\.test"):
+        ruled(rule(action="allow", domains=["bánk.test"], even_if_spam=True))
 
 
 CHINESE = (
@@ -149,6 +155,7 @@ def test_a_number_matches_however_either_side_writes_it(ruled, home, code, ways)
         ("95588", "95588|+8695588", "955880|+4495588|9558"),
         ("1069*", "10690001|+86 1069 0001|8610690000001", "21069|106|+4410690001"),
         ("+86 170*", "17012345678|008617012345678|8617012345678", "+17012345678|17112345678"),
+        ("86170*", "+8617012345678|008617012345678|8617012345678", "+17012345678|+8617112345678"),
         ("+95*", "+959123456789|959123456789", "95588"),
         ("+1 3*", "+13802221111", "13800138000"),
         ("MyBank", "MYBANK|mybank", "MyBank1|MyBаnk|MyBánk|My Bank"),

@@ -106,11 +106,14 @@ def _whole_forms(address: str, home: str | None) -> Iterator[str]:
 
 def _prefix_forms(prefix: str, home: str | None) -> Iterator[str]:
     yield prefix
-    if not _is_number(prefix):
+    if not (home and _is_number(prefix)):
         return
-    if home and not prefix.startswith("+"):
+    if not prefix.startswith("+"):
         yield f"+{home}{prefix.removeprefix('0')}"
-    elif home and prefix.startswith(f"+{home}") and (national := prefix[len(home) + 1 :]):
+        # It may be international. The code stays on, since a national number can open so too.
+        if prefix.startswith(home):
+            yield f"+{prefix}"
+    elif prefix.startswith(f"+{home}") and (national := prefix[len(home) + 1 :]):
         yield from (national, f"0{national}")
 
 

@@ -37,6 +37,9 @@ def build_domains(listed: Listed, count: int, blocking: Array) -> tuple[Domains,
             host = entry if _HOST.fullmatch(entry) else _host_of(rule, entry)
             hosts.append(host[::-1])
             if not entry.isascii() and "xn--" in host:
+                # A pattern finds one link, and cannot tell that the message has no other.
+                if not blocking[rule >> 3] >> (rule & 7) & 1:
+                    raise BadEntry(rule, entry, f"can be allowed only in its ASCII form, {host}")
                 spelt = idna.decode(host).replace(".", r"\.")
                 edge = r"[^\p{Latin}\p{Cyrillic}\p{Greek}0-9.-]"
                 patterns.setdefault(rule, []).append(rf"(?i)(^|\.|{edge}){spelt}(\.?$|\.\s|{edge})")
@@ -105,7 +108,9 @@ def _search(domains: Domains, chars: Array, size: int, met: Array, own: Array, a
     for at in range(2, size - 2):
         if not _is_dot(chars[at]) or at < end:
             continue
-        if not (_in_label(chars[at - 1]) and _in_label(chars[at + 1])):
+        # As in 赌场.example, which is a link too, though only its ending can be read here.
+        after_han = chars[at - 1] & HAN != 0 and chars[at] & CODE == _DOT
+        if not ((after_han or _in_label(chars[at - 1])) and _in_label(chars[at + 1])):
             continue
         start, end, labels = _host_around(chars, at, end)
         own[:] = 0
