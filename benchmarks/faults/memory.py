@@ -14,6 +14,12 @@ from tests.web.fetch import get
 _STALL_SECONDS = 10
 # It would take ten minutes over the whole backlog.
 _MOST_READ = {"kafka-python": 500_000}
+_LOADS = {
+    "padded": ("padded to 900 KB", 500, lambda _: PADDED, "none"),
+    "deep": ("nested 450,000 deep", 500, lambda _: DEEP, "none"),
+    "zstd": ("messages, ten texts in zstd", 200_000, message, "zstd"),
+    "backlog": ("messages", 5_000_000, message, "none"),
+}
 
 
 def measure(cluster, client, name, topics, count):
@@ -46,19 +52,13 @@ def measure(cluster, client, name, topics, count):
 
 def main():
     parser = argparse.ArgumentParser("python -m benchmarks.faults.memory", description=__doc__)
-    parser.add_argument("--backlog", type=int, default=5_000_000)
+    parser.add_argument("--loads", nargs="+", choices=_LOADS, default=_LOADS)
     parser.add_argument("--clients", nargs="+", choices=CLIENTS, default=CLIENTS)
     asked = parser.parse_args()
-    loads = [
-        ("padded to 900 KB", 500, lambda _: PADDED, "none"),
-        ("nested 450,000 deep", 500, lambda _: DEEP, "none"),
-        ("messages, ten texts in zstd", asked.backlog // 25, message, "zstd"),
-        ("messages", asked.backlog, message, "none"),
-    ]
     stages = "Start", "Stalled", "10% read", "50%", "100%", "Peak"
     start_table("Memory", "Resident, in MB.", "Client", "Backlog", "Read", *stages)
     with running_cluster(nodes=1) as cluster:
-        for name, count, make, compression in loads:
+        for name, count, make, compression in map(_LOADS.get, asked.loads):
             topics = Topics(Broker(cluster.address), CLIENTS[0])
             topics.fill(((make(n), b"%d" % (n % 1000), None) for n in range(count)), compression)
             for client in asked.clients:

@@ -3,7 +3,6 @@
 import json
 import random
 import re
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from itertools import chain
@@ -97,13 +96,13 @@ class Stage:
         eventually(settled, 180, pause=0.2)
 
     def await_commits(self):
-        """Give the group two minutes to catch up. What it has not done by then is missing."""
-        deadline = time.monotonic() + 120
-        while time.monotonic() < deadline:
+        """The group must catch up by itself, before the next fault can shake it loose."""
+
+        def caught_up():
             with suppress(KafkaException):
-                if self.topics.committed() == self.sent:
-                    return
-            time.sleep(0.25)
+                return self.topics.committed() == self.sent
+
+        eventually(caught_up, 120, pause=0.25)
 
     @contextmanager
     def traffic(self, at_least):

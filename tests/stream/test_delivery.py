@@ -12,6 +12,7 @@ import pytest
 
 from filterd.errors import FilterdError
 from filterd.policy.policy import Policy
+from filterd.stream.confluent.handles import positions
 from filterd.stream.connect import Connection
 from filterd.stream.delivery import AtLeastOnce, ExactlyOnce
 from tests.broker.apache import PASSWORD
@@ -189,6 +190,24 @@ def test_a_producer_that_never_delivers_is_replaced(
     running = start(topics.settings(exactly_once=exactly_once))
     assert ids(topics, 10) == list(range(10))
     assert running.metric("filterd_retries_total") >= 1
+
+
+def test_a_commit_that_never_returns_is_left_behind(real_broker, start, monkeypatch):
+    def hang_once(topic, checkpoints):
+        monkeypatch.setattr("filterd.stream.confluent.writer.positions", positions)
+        free.wait(60)
+        return positions(topic, checkpoints)
+
+    free, topics = Event(), Topics(real_broker, "confluent-kafka")
+    running = start(topics.settings(exactly_once=True)).ready()
+    monkeypatch.setattr("filterd.stream.confluent.writer.positions", hang_once)
+    monkeypatch.setattr("filterd.stream.confluent.writer.TRANSACTION_TIMEOUT_MS", 1000)
+    topics.send(*messages(range(10)))
+    topics.decisions(10)
+    assert running.metric("filterd_retries_total") >= 1
+    free.set()
+    running.stop()
+    assert ids(topics) == list(range(10))
 
 
 def test_a_fenced_producer_is_replaced(real_broker, topics, start, monkeypatch):

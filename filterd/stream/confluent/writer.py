@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -12,6 +13,7 @@ from confluent_kafka import (
 )
 
 from filterd.settings import Settings
+from filterd.stream.background import in_background
 from filterd.stream.client import (
     PATIENCE_SECONDS,
     TRANSACTION_TIMEOUT_MS,
@@ -49,6 +51,7 @@ class ConfluentWriter:
         self._input = settings.input_topic
         self._failure: Undelivered | None = None
         self._refused: Any = None
+        self._committing: Future[None] | None = None
         options = _PRODUCER | {"message.max.bytes": size_limit, "on_delivery": self._report}
         if transactional_id:
             options["transactional.id"] = transactional_id
@@ -95,12 +98,24 @@ class ConfluentWriter:
             self._producer.begin_transaction()
 
     def commit(self, checkpoints: Checkpoints, membership: Any) -> None:
-        offsets = positions(self._input, checkpoints)
-        with _transacting():
+        def commit() -> None:
+            offsets = positions(self._input, checkpoints)
             self._producer.send_offsets_to_transaction(offsets, membership, PATIENCE_SECONDS)
             self._producer.commit_transaction(PATIENCE_SECONDS)
 
+        # When the group's coordinator is lost, the first call can outstay its time-out for good.
+        self._committing = in_background(commit, "transaction")
+        with _transacting():
+            self._committing.result(TRANSACTION_TIMEOUT_MS / 1000)
+
     def close(self) -> None:
+        # Never under a call that still uses the handle. The next writer fences that call.
+        if self._committing:
+            self._committing.add_done_callback(lambda _: self._close())
+        else:
+            self._close()
+
+    def _close(self) -> None:
         # RuntimeError: it is closed already.
         with suppress(*_FATAL, RuntimeError):
             self._producer.purge()
@@ -136,5 +151,5 @@ class ConfluentWriter:
 def _transacting() -> Iterator[None]:
     try:
         yield
-    except _FATAL as error:
-        raise Interrupted(f"A transaction failed: {words(error)}") from None
+    except (*_FATAL, TimeoutError) as error:
+        raise Interrupted(f"A transaction failed: {words(error) or 'no answer'}") from None

@@ -1,5 +1,6 @@
 """Reading the input topic with kafka-python."""
 
+import gc
 import logging
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
@@ -32,12 +33,15 @@ from filterd.stream.client import (
     Interrupted,
     Member,
     Record,
+    copies,
+    weight,
 )
 from filterd.stream.kafka_python.batches import read_any_header_name
 from filterd.stream.kafka_python.handles import asking, open_handle, positions
 
 log = logging.getLogger(__name__)
 
+_COLLECT_BYTES = 4 * 2**20
 CONSUMER = {
     "enable_auto_commit": False,
     "auto_offset_reset": "earliest",
@@ -67,6 +71,7 @@ class KafkaPythonReader(AsyncConsumerRebalanceListener):  # type: ignore[misc]
         self._topic = settings.input_topic
         self._member: Member
         self.membership: Any = None
+        self._uncollected = 0
         consuming = CONSUMER | {"group_id": settings.group}
         self._consumer = open_handle(KafkaConsumer, settings, consuming, settings.consumer)
 
@@ -81,11 +86,17 @@ class KafkaPythonReader(AsyncConsumerRebalanceListener):  # type: ignore[misc]
         fetched = {}
         with self._reading():
             fetched = self._consumer.poll(timeout * 1000)
-        return [
+        records = [
             Record(each.partition, each.offset, each.timestamp, each.key, each.value, each.headers)
-            for records in fetched.values()
-            for each in records
+            for batch in fetched.values()
+            for each in batch
         ]
+        # This client leaves its buffers in reference cycles, and Python counts objects, not bytes.
+        self._uncollected += weight(copies(records))
+        if self._uncollected > _COLLECT_BYTES:
+            self._uncollected = 0
+            gc.collect()
+        return records
 
     def committed(self, partitions: Collection[int], timeout: float) -> Checkpoints:
         with asking():
