@@ -36,6 +36,7 @@ def measure(cluster, client, name, topics, count):
         eventually(lambda: "Reading" in daemon.log, 180)
         sizes = [megabytes(daemon, "VmRSS")]
         time.sleep(_STALL_SECONDS)
+        assert daemon.poll() is None, daemon.log
         sizes.append(megabytes(daemon, "VmRSS"))
         assert get(f"{daemon.url}/readyz")[0] == 503
         assert get(f"{daemon.url}/healthz")[0] == 200
