@@ -35,6 +35,8 @@ _PRODUCER = {
     "max_block_ms": PATIENCE_SECONDS * 1000,
     "transaction_timeout_ms": TRANSACTION_TIMEOUT_MS,
 }
+# What a call raises if a failed delivery halts the client's event loop under it.
+_HALTED = RuntimeError
 
 
 class KafkaPythonWriter:
@@ -72,7 +74,7 @@ class KafkaPythonWriter:
                 sent = self._producer.send(topic, value, key, headers, None, timestamp or None)
             except MessageSizeTooLargeError:
                 raise TooLarge from None
-            except KafkaError as error:
+            except (KafkaError, _HALTED) as error:
                 failed(error)
             else:
                 self._sent.append(sent.add_errback(failed))
@@ -80,7 +82,7 @@ class KafkaPythonWriter:
     def flush(self, timeout: float) -> bool:
         if not self._failure:
             # `flush` says nothing of failures, and raises when a batch was split.
-            with suppress(KafkaTimeoutError, UnknownError):
+            with suppress(KafkaTimeoutError, UnknownError, _HALTED):
                 self._producer.flush(timeout)
         if self._failure:
             raise self._failure
@@ -102,7 +104,7 @@ class KafkaPythonWriter:
 
     def close(self) -> None:
         self._halt()
-        with suppress(KafkaError):
+        with suppress(KafkaError, _HALTED):
             self._producer.close(timeout=1)
 
     def _halt(self) -> None:
