@@ -25,7 +25,7 @@ _WORD, _WORD_PAIR, _FIRST, _LAST, _SOUNDS, _NUMBER, _SHAPE, _SIZE, _HOST = (
 )
 _LONGEST_SYLLABLE = 6
 _MOST_HOSTS, _TRAIT_COPIES = 4, 3
-_RECENT = 1 << 13
+_SEEN_BYTES = 1 << 13
 # Longer numbers are known by their length and first two digits, so that none is learnt whole.
 _LONGEST_WHOLE_NUMBER = 5
 
@@ -42,12 +42,12 @@ class Features(NamedTuple):
     origins: Array  # the place of each
     emitted: Array  # of one number: how many there are
     slots: Array  # without the repeats
-    recent: Array
+    seen: Array  # a bit for each value of a hash's top 16
 
 
 def new_features() -> Features:
     hashes, origins, slots = np.empty((3, MOST_FEATURES), np.uint32)
-    return Features(hashes, origins, np.zeros(1, np.int64), slots, np.empty(_RECENT, np.uint8))
+    return Features(hashes, origins, np.zeros(1, np.int64), slots, np.empty(_SEEN_BYTES, np.uint8))
 
 
 @inline
@@ -216,16 +216,17 @@ def _sizes(chars: Array, features: Features, count: int) -> int:
 
 @stage
 def _distinct(features: Features, total: int, bits: int) -> int:
-    """Drop repeats, by a table that stays in the fastest cache and so forgets about 1 in 100."""
+    """Drop repeats. The filter fits the fastest cache, and so drops 1 in 500 others too."""
     count, features.emitted[0] = np.uint64(0), total
-    for index in range(_RECENT):
-        features.recent[index] = 0
+    for index in range(_SEEN_BYTES):
+        features.seen[index] = 0
     for index in range(total):
         key = features.hashes[index]
-        entry, tag = np.uint32(key >> 19), np.uint8(key >> 11 | 1)
+        byte, bit = np.uint32(key >> 19), key >> 16 & 7
+        seen = features.seen[byte]
+        features.seen[byte] = seen | 1 << bit
         features.slots[count] = key >> 32 - bits
-        count += np.uint64(features.recent[entry] != tag)
-        features.recent[entry] = tag
+        count += np.uint64(~seen >> bit & 1)
     return np.int64(count)  # type: ignore[return-value]
 
 
