@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 
 from filterd.model.expansion import ITSELF, PATTERN_KINDS, pattern_text
-from filterd.model.head import unpacked
+from filterd.model.head import surface_length, unpacked
 from filterd.model.scorer import Desk, Reading, Scorer
 from filterd.text.chars import IN_WORD, SPACE
 from filterd.text.reader import text_of
@@ -70,7 +70,8 @@ def _surface(desk: Desk, scorer: Scorer, reading: Reading, names: list[str]) -> 
     emitted = features.hashes[: features.emitted[0]] >> 32 - scorer.reader.bits
     distinct, firsts = np.unique(emitted, return_index=True)
     places = features.origins[firsts[distinct.searchsorted(slots)]]
-    shares = weights * head.steps[0] / np.sqrt(energies.sum() + head.surface_floor)
+    length = surface_length.py_func(energies.sum() + head.surface_floor)  # type: ignore[attr-defined]
+    shares = weights * head.steps[0] / length
     for place, share in zip(places.tolist(), shares.tolist(), strict=True):
         if place < len(names) and names[place] != " ":
             yield names[place], "word", share

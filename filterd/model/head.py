@@ -1,6 +1,6 @@
 """A linear classifier over surface features and terms, with a sigmoid for each class."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,9 +14,9 @@ ENERGY = (1 << ENERGY_BITS) - 1
 class Head(NamedTuple):
     """A feature has a weight for each class, and an energy: its squared length.
 
-    Each block adds its weights over the root of its energy, which is a dot product with the
-    block's unit vector. A term's energy is its column 0. A surface feature's is in the low bits of
-    each weight, so that a class's table is small enough to stay in the cache.
+    Each block adds its weights over its length, which comes from its energy. A term's energy is
+    its column 0. A surface feature's is in the low bits of each weight, so that a class's table is
+    small enough to stay in the cache.
     """
 
     surface: I16Rows
@@ -45,8 +45,15 @@ def _surface_sums(head: Head, column: int, slots: Array) -> tuple[int, int]:
 
 
 @inline
+def surface_length(energy: Any) -> Any:
+    """Energy to the power 5/8, which makes fewer errors than its root."""
+    root = np.sqrt(energy)
+    return root * np.sqrt(np.sqrt(root))
+
+
+@inline
 def surface_margin(head: Head, column: int, weight: float, energy: float) -> float:
-    return head.steps[column] * weight / np.sqrt(energy + head.surface_floor)  # type: ignore[no-any-return]
+    return head.steps[column] * weight / surface_length(energy + head.surface_floor)  # type: ignore[no-any-return]
 
 
 @stage

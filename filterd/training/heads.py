@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 from scipy.sparse import csr_array
 
-from filterd.model.head import ENERGY, ENERGY_BITS, Head, margin, unpacked
+from filterd.model.head import ENERGY, ENERGY_BITS, Head, margin, surface_length, unpacked
 from filterd.text.arrays import Array
 from filterd.text.compiled import kernel
 from filterd.training.corpus import Ragged
@@ -19,9 +19,9 @@ _BIAS_PRIOR = 0.3
 _WEIGHT_LEVELS = (1 << 15 - ENERGY_BITS) - 1
 # The energy of an average feature.
 _ENERGY_LEVELS = 4
-# Features that training never saw still take up room, so that a link cannot speak for a whole
-# text in an unknown language.
-_LEAST_ENERGY = 0.3
+# A feature that tells nothing alone may in company. And those that training never saw still take
+# up room, so that a link cannot speak for a whole text in an unknown language.
+_LEAST_PRIOR = 0.4
 # In mean energies. A text with one term should not count it as much as a text with ten counts them.
 _TERM_FLOOR = 2.0
 
@@ -83,7 +83,7 @@ def priors_for(examples: Examples, targets: Sequence[Array], options: Options) -
         surface, terms, bias = filled(everywhere, 1)
         if options.rescale:
             inside = _presence(examples, rows[target[rows]])
-            surface = _telling(inside.surface, everywhere.surface, rows.size, 0.5)
+            surface = _telling(inside.surface, everywhere.surface, rows.size, 0.5) + _LEAST_PRIOR
             terms = _telling(inside.terms, everywhere.terms, rows.size, 0.0)
         if options.values == "tfidf":
             terms *= np.log(rows.size / np.clip(everywhere.terms, 1, None)) ** 2
@@ -100,7 +100,7 @@ def norm_for(examples: Examples, priors: Sequence[Weights], options: Options) ->
     if not options.normalise:
         return no_norm(priors[0])
     surface, terms = (np.mean([prior[block] for prior in priors], axis=0) for block in (0, 1))
-    surface = np.round(np.minimum((surface + _LEAST_ENERGY) * _ENERGY_LEVELS, ENERGY))
+    surface = np.round(np.minimum(surface * _ENERGY_LEVELS, ENERGY))
     energies = Weights(surface.astype(np.float32), terms, np.zeros(1, np.float32))
     term_energies = examples.values.power(2) @ terms
     term_floor = _TERM_FLOOR * term_energies[examples.rows].mean() if options.surface else 0.0
@@ -114,7 +114,8 @@ def unit_vectors(examples: Examples, norm: Norm) -> Vectors:
     surface = dots(vectors, np.arange(terms.size), surface_only)
     factors = ((terms + norm.term_floor) ** -0.5).astype(np.float32)
     values = vectors.values * factors.repeat(np.diff(vectors.terms.starts))
-    return vectors._replace(factors=(surface + norm.surface_floor) ** -0.5, values=values)
+    lengths = surface_length.py_func(surface + norm.surface_floor)  # type: ignore[attr-defined]
+    return vectors._replace(factors=1 / lengths, values=values)
 
 
 def fit_weights(
