@@ -1,8 +1,10 @@
 """Training the starter model."""
 
+import re
 import zlib
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
+from random import Random
 
 from filterd.files.labelled import Labelled
 from filterd.progress import Progress, unreported
@@ -21,32 +23,41 @@ OPTIONS = Options(
 # outrank templates, and service messages outrank advertisements.
 _HAM_GOALS = {
     "zh service templates": 2.2,
-    "en service templates": 1.7,
+    "en service templates": 2.0,
     "other service templates": 2.5,
-    "ph-inbox": 2.2,
-    "en-codes": 2.2,
-    **dict.fromkeys(["zh-personal", "en-personal", "uci-sms"], 1.6),
-    **dict.fromkeys(["zh chat templates", "en chat templates", "other chat templates"], 1.6),
+    **dict.fromkeys(["ph-inbox", "en-codes"], 3.0),
+    **dict.fromkeys(["en-personal", "uci-sms"], 2.0),
+    **dict.fromkeys(["zh-personal", "zh chat templates", "en chat templates"], 1.6),
 }
 _SPAM_GOALS = {
     "zh-disguised": 2.2,
-    "zh-contest": 1.2,
+    "zh-contest": 1.4,
     "zh spam templates": 1.4,
-    "en-phishing": 2.5,
-    "uci-sms": 3.0,
+    "en-phishing": 3.2,
+    "uci-sms": 3.5,
     "ph-inbox": 1.6,
-    "en spam templates": 1.4,
+    "en spam templates": 1.2,
 }
+_SHARE_BROKEN_UP = 0.06
+
+
+def _broken_up(rows: Sequence[Row]) -> Iterator[Row]:
+    """English spam with sp aces in si de its words, which no rule can close up again."""
+    random = Random(0)
+    for row in rows:
+        if row.source == "en spam templates" and random.random() < _SHARE_BROKEN_UP:
+            text = re.sub(r"(?<=\w)(?=\w)", lambda _: " " * (random.random() < 0.3), row.text)
+            yield row._replace(text=text, source="en spam, broken up")
 
 
 def all_rows(corpora: Path, without: Collection[str] = ()) -> list[Row]:
-    rows = [*template_rows(), *corpus_rows(corpora)]
     # The reserved ending would tell a template from a real message, so the model never sees it.
-    return [
+    rows = [
         row._replace(text=row.text.replace(RESERVED, ""))
-        for row in rows
+        for row in (*template_rows(), *corpus_rows(corpora))
         if row.source not in without
     ]
+    return [*rows, *_broken_up(rows)]
 
 
 def goal_of(row: Row) -> float:
