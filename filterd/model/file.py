@@ -15,7 +15,7 @@ from filterd.model.model import Card, Model
 from filterd.model.scorer import Scorer
 from filterd.model.soundness import check_sound
 
-FORMAT = 0
+FORMAT = 1
 STARTER = Path(__file__).with_name("starter.model")
 
 _SIGNATURE = b"filterd\n"
@@ -73,6 +73,8 @@ def decode_model(content: bytes) -> Model:
     _, version, checksum = _HEADER.unpack_from(content)
     if version > FORMAT:
         raise FilterdError(f"the model has format {version}, which needs a newer filterd")
+    if version < FORMAT:
+        raise FilterdError(f"the model has format {version}, which no release wrote")
     packed = memoryview(content)[_HEADER.size :]
     if hashlib.sha256(packed).digest() != checksum:
         raise FilterdError("the model is cut short or corrupt: its checksum does not match")

@@ -10,17 +10,25 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core.caching import FunctionCache
+from numba.core.types import unliteral
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-# numba's disk cache notices a change to a kernel's own file, but not to the kernels that it
-# calls. A digest of them all, in the cached name, keeps an upgrade from running stale code.
 _PACKAGE = Path(__file__).parent.parent
-_SOURCES = sorted(p for part in ("text", "model") for p in (_PACKAGE / part).glob("*.py"))
-_DIGEST = zlib.crc32(b"".join(source.read_bytes() for source in _SOURCES))
-
 # With no allocation there is no reference counting, which would cost more than the work.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+
+@cache
+def _digest(part: str) -> int:
+    """Of all that a kernel in this part of the package may call.
+
+    numba's disk cache notices a change to a kernel's own file, but not to the kernels that it
+    calls. This, in the cached name, keeps an upgrade from running stale code.
+    """
+    shared = [path for name in ("text", "model") for path in (_PACKAGE / name).glob("*.py")]
+    own = [path for path in (_PACKAGE / part).rglob("*.py") if b".compiled " in path.read_bytes()]
+    return zlib.crc32(b"".join(path.read_bytes() for path in sorted({*shared, *own})))
 
 
 @cache
@@ -38,7 +46,7 @@ class _Cache(FunctionCache):  # type: ignore[misc]
 
 def kernel(function: F) -> F:
     """Compile a function that Python calls. It releases the GIL, and may not allocate."""
-    function.__qualname__ += f"_{_DIGEST:08x}"
+    function.__qualname__ += f"_{_digest(function.__module__.split('.')[1]):08x}"
     compiled = numba.njit(function, **_OPTIONS)
     # With nowhere to write, each start compiles afresh.
     with suppress(RuntimeError):
@@ -51,14 +59,22 @@ def bound_to_types(function: F, arguments: tuple[Any, ...]) -> F:
     return cast(F, cast(Any, function).compile(tuple(map(numba.typeof, arguments))))
 
 
+def _callee(function: F, **options: bool) -> F:
+    compiled = numba.njit(function, no_cpython_wrapper=True, **options, **_OPTIONS)
+    template = compiled.get_call_template
+    # numba would compile it again for each constant that it is called with.
+    compiled.get_call_template = lambda types, named: template([*map(unliteral, types)], named)
+    return cast(F, compiled)
+
+
 def stage(function: F) -> F:
     """Compile a function that only kernels call."""
-    return cast(F, numba.njit(function, no_cpython_wrapper=True, **_OPTIONS))
+    return _callee(function)
 
 
 def inline(function: F) -> F:
     """Compile a few lines into each loop that calls them."""
-    return cast(F, numba.njit(function, no_cpython_wrapper=True, forceinline=True, **_OPTIONS))
+    return _callee(function, forceinline=True)
 
 
 def pasted(function: F) -> F:
