@@ -66,7 +66,7 @@ def test_the_only_text_in_it_is_single_words_without_numbers(starter):
 
 
 def test_every_template_fills_and_has_only_reserved_hosts():
-    host = re.compile(r"(?:https?://|www\.|@)([a-z0-9-]+(?:\.[a-z0-9-]+)+)")
+    host = re.compile(r"(?:https?://|www\.|@)([a-z0-9-]+(?:\.[a-z0-9-]+)*\.[a-z]+)")
     rows = list(template_rows())
     assert [row for row in rows if not row.text.strip() or re.search(r"\{\w+\}", row.text)] == []
     hosts = {name for row in rows for name in host.findall(row.text)}

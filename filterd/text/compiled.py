@@ -10,7 +10,6 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core.caching import FunctionCache
-from numba.core.types import unliteral
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -33,7 +32,7 @@ def _digest(part: str) -> int:
 
 @cache
 def _say_compiling() -> None:
-    logging.getLogger(__name__).warning("Compiling for this machine, once. It takes about 15 s.")
+    logging.getLogger(__name__).warning("Compiling for this machine, once. It takes about 20 s.")
 
 
 class _Cache(FunctionCache):  # type: ignore[misc]
@@ -59,22 +58,14 @@ def bound_to_types(function: F, arguments: tuple[Any, ...]) -> F:
     return cast(F, cast(Any, function).compile(tuple(map(numba.typeof, arguments))))
 
 
-def _callee(function: F, **options: bool) -> F:
-    compiled = numba.njit(function, no_cpython_wrapper=True, **options, **_OPTIONS)
-    template = compiled.get_call_template
-    # numba would compile it again for each constant that it is called with.
-    compiled.get_call_template = lambda types, named: template([*map(unliteral, types)], named)
-    return cast(F, compiled)
-
-
 def stage(function: F) -> F:
     """Compile a function that only kernels call."""
-    return _callee(function)
+    return cast(F, numba.njit(function, no_cpython_wrapper=True, **_OPTIONS))
 
 
 def inline(function: F) -> F:
     """Compile a few lines into each loop that calls them."""
-    return _callee(function, forceinline=True)
+    return cast(F, numba.njit(function, no_cpython_wrapper=True, forceinline=True, **_OPTIONS))
 
 
 def pasted(function: F) -> F:

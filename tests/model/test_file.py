@@ -1,6 +1,8 @@
 import hashlib
+import json
 import pickle
 import re
+from pathlib import Path
 
 import pytest
 
@@ -24,6 +26,15 @@ def test_a_saved_model_scores_as_it_did(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["m"]
 
 
+def test_a_model_of_format_1_gives_the_scores_that_it_gave_when_written():
+    stored = Path(__file__).with_name("format-1.model")
+    rows = [*map(json.loads, stored.with_suffix(".jsonl").read_bytes().splitlines())]
+    model = filterd.load(stored)
+    scores, kinds, _ = model.judge([row["text"] for row in rows], 0.0)
+    assert scores.tolist() == pytest.approx([row["score"] for row in rows], rel=1e-9) != []
+    assert [model.kinds[kind] for kind in kinds] == [row["kind"] for row in rows]
+
+
 def signed(content, body):
     return content[:12] + hashlib.sha256(body).digest() + body
 
@@ -36,6 +47,7 @@ def signed(content, body):
         (lambda c: c[:-1], "cut short or corrupt"),
         (lambda c: c[:999] + bytes([c[999] ^ 1]) + c[1000:], "cut short or corrupt"),
         (lambda c: c[:8] + b"\xff\0\0\0" + c[12:], "needs a newer filterd"),
+        (lambda c: c[:8] + b"\0\0\0\0" + c[12:], "no release wrote"),
         (lambda c: signed(c, b"no zlib"), "malformed"),
         (lambda c: signed(c, c[44:9999]), "malformed"),
     ],
