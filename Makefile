@@ -6,8 +6,10 @@ BIN := .venv/bin
 demo: .venv/.product
 	$(BIN)/filterd demo
 
+# The scorer is compiled first, or each worker would do it. They spend much time waiting for Kafka.
 test: .venv/.dev
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/filterd check "" >/dev/null
+	$(BIN)/pytest --numprocesses 3 --dist loadfile $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

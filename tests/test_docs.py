@@ -16,7 +16,6 @@ import pytest
 import typer
 
 from filterd.cli.app import app
-from tests.broker.fixtures import broker, java_cluster, topics  # noqa: F401
 from tests.broker.process import Process
 from tests.web.sites import free_port
 
@@ -119,7 +118,7 @@ def test_the_python_example(capsys):
 
 
 @pytest.mark.parametrize("client_name", ["confluent-kafka"])
-def test_the_readmes_gateway_gets_the_decision_shown(topics, tmp_path, capsys):  # noqa: F811
+def test_the_readmes_gateway_gets_the_decision_shown(topics, tmp_path, capsys):
     [code], [shown] = blocks("README.md", "python"), blocks("README.md", "json")
     ours = {"localhost:9092": topics.broker.address, "messages": topics.input}
     for theirs, name in (ours | {"decisions": topics.output}).items():

@@ -12,7 +12,6 @@ import pytest
 from filterd.model.file import STARTER
 from filterd.stream.demo import SAMPLES
 from tests.broker.apache import free_ports
-from tests.broker.fixtures import broker, java_cluster  # noqa: F401
 from tests.broker.topics import eventually
 from tests.conftest import missing
 from tests.deploy.tools import DEPLOY, await_ready, program, run, running
@@ -36,7 +35,7 @@ def test_the_alerts_pass_their_own_tests_and_each_has_one():
 
 
 @pytest.fixture(scope="module")
-def query(broker, tmp_path_factory):  # noqa: F811
+def query(broker, tmp_path_factory):
     """Asks Prometheus for an expression's values. Every panel has something to show."""
     if broker.embedded:
         missing(f"needs Apache Kafka: {broker.why_embedded}")

@@ -7,14 +7,6 @@ import pytest
 from filterd.policy.policy import Policy
 from filterd.policy.service import Service
 from filterd.stream.daemon import Daemon
-from tests.broker.fixtures import (  # noqa: F401
-    apache_kafka,
-    broker,
-    client_name,
-    java_cluster,
-    real_broker,
-    topics,
-)
 from tests.broker.process import Process
 from tests.broker.topics import eventually
 from tests.policy.stated_model import StatedModel
