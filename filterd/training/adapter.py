@@ -29,7 +29,7 @@ _ADAPTABLE = {
 
 
 class Adapter(Learner):
-    """Keeps the base's tables, patterns and norm, and fits what a share of its weights leaves undone."""
+    """Keeps the base's tables, patterns and norm. Fits what a share of its weights leaves."""
 
     def __init__(self, base: Model, lessons: Lessons, options: Options, progress: Progress) -> None:
         if base.kinds_only or options.kinds_only:
