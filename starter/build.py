@@ -1,10 +1,8 @@
 """Training the starter model."""
 
-import re
 import zlib
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
-from random import Random
 
 from filterd.files.labelled import Labelled
 from filterd.progress import Progress, unreported
@@ -12,6 +10,7 @@ from filterd.training.lexicon.lexicon import Lexicon
 from filterd.training.options import Options
 from filterd.training.train import Trained, train
 from starter.corpora import corpus_rows
+from starter.disguised import disguised
 from starter.slots import RESERVED
 from starter.templates import Row, template_rows
 
@@ -31,6 +30,7 @@ _HAM_GOALS = {
 }
 _SPAM_GOALS = {
     "zh-disguised": 2.2,
+    "zh spam, in pinyin": 1.4,
     "zh-contest": 1.4,
     "zh spam templates": 1.4,
     "en-phishing": 3.2,
@@ -38,16 +38,6 @@ _SPAM_GOALS = {
     "ph-inbox": 1.6,
     "en spam templates": 1.2,
 }
-_SHARE_BROKEN_UP = 0.06
-
-
-def _broken_up(rows: Sequence[Row]) -> Iterator[Row]:
-    """English spam with sp aces in si de its words, which no rule can close up again."""
-    random = Random(0)
-    for row in rows:
-        if row.source == "en spam templates" and random.random() < _SHARE_BROKEN_UP:
-            text = re.sub(r"(?<=\w)(?=\w)", lambda _: " " * (random.random() < 0.3), row.text)
-            yield row._replace(text=text, source="en spam, broken up")
 
 
 def all_rows(corpora: Path, without: Collection[str] = ()) -> list[Row]:
@@ -57,7 +47,7 @@ def all_rows(corpora: Path, without: Collection[str] = ()) -> list[Row]:
         for row in (*template_rows(), *corpus_rows(corpora))
         if row.source not in without
     ]
-    return [*rows, *_broken_up(rows)]
+    return [*rows, *disguised(rows)]
 
 
 def goal_of(row: Row) -> float:

@@ -1,3 +1,4 @@
+import os
 import sys
 from typing import Annotated
 
@@ -6,6 +7,10 @@ import typer
 from filterd.cli import options
 from filterd.cli.terminal import note, progress_bar
 from filterd.progress import unreported
+
+# Scoring releases the GIL and the rest does not, so more threads than this gain nothing.
+_MOST_THREADS = 4
+_SHARE = 1000
 
 
 def score(
@@ -20,6 +25,8 @@ def score(
     encoding: options.Encoding = None,
 ) -> None:
     """Decide every message in a file, and print the decisions as JSON Lines, in order."""
+    from concurrent.futures import ThreadPoolExecutor
+
     from filterd.files.messages import read_messages
     from filterd.policy.decision import json_lines
     from filterd.policy.message import Message
@@ -29,7 +36,8 @@ def score(
     settings = load_settings(config, model=model, rules=rules, pass_categories=pass_categories)
     policy = Policy.from_settings(settings)
     done = 0
-    with progress_bar() as bar:
+    threads = min(os.cpu_count() or 1, _MOST_THREADS)
+    with progress_bar() as bar, ThreadPoolExecutor(threads) as pool:
         # Decisions on the terminal are their own progress, and a bar would write over them.
         progress = unreported if sys.stdout.isatty() else bar
         for rows in read_messages(
@@ -45,6 +53,8 @@ def score(
                 )
                 for number, row in enumerate(rows, done + 1)
             ]
-            sys.stdout.buffer.write(json_lines(policy.decide_now(messages)))
+            shares = (messages[at : at + _SHARE] for at in range(0, len(messages), _SHARE))
+            for decisions in pool.map(policy.decide_now, shares):
+                sys.stdout.buffer.write(json_lines(decisions))
             sys.stdout.buffer.flush()
             done += len(rows)

@@ -45,7 +45,8 @@ class _Cache(FunctionCache):  # type: ignore[misc]
 
 def kernel(function: F) -> F:
     """Compile a function that Python calls. It releases the GIL, and may not allocate."""
-    function.__qualname__ += f"_{_digest(function.__module__.split('.')[1]):08x}"
+    part = function.__module__.removeprefix("filterd.").partition(".")[0]
+    function.__qualname__ += f"_{_digest(part):08x}"
     compiled = numba.njit(function, **_OPTIONS)
     # With nowhere to write, each start compiles afresh.
     with suppress(RuntimeError):
