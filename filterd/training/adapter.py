@@ -1,5 +1,6 @@
 """Adapting a model to new traffic, without the messages that it was trained on."""
 
+import msgspec
 import numpy as np
 
 from filterd.errors import FilterdError
@@ -13,10 +14,10 @@ from filterd.training.learner import Learner, Plan
 from filterd.training.lessons import Lessons
 from filterd.training.options import Options, changes
 from filterd.training.solver import Weights, dots
-from filterd.training.terms import Terms
+from filterd.training.terms import TERMS_A_LABEL, Terms
 
 # Never 0: the base knows of messages, such as login codes, that a small sample may lack.
-_TRUSTS = (0.05, 0.12, 0.3)
+_TRUSTS = (0.06, 0.3)
 _ADAPTABLE = {
     "classifier",
     "cost",
@@ -42,8 +43,11 @@ class Adapter(Learner):
             raise FilterdError(
                 f"a base keeps its features and patterns, so cannot take: {', '.join(changed)}"
             )
-        super().__init__(base.scorer.reader, lessons, options, progress)
         expansion = base.scorer.expansion
+        # A few labels would overfit a base's many terms, so those then keep to the base's weights.
+        share = min(1.0, TERMS_A_LABEL * len(lessons.texts) / max(expansion.terms, 1))
+        options = msgspec.structs.replace(options, term_weight=share * options.term_weight)
+        super().__init__(base.scorer.reader, lessons, options, progress)
         self._terms = Terms(expansion, list(base.card.words), expand_corpus(expansion, self.corpus))
         self._norm, self._weights = heads.parts_of(base.scorer.spam)
         everything = self._examples(self._terms, lessons.spam)

@@ -20,6 +20,7 @@ from filterd.training.vocabulary import Vocabulary
 # Patterns are mined from an even sample of a corpus that has more words than this.
 _MOST_WORDS_MINED = 2_000_000
 _NO_CEILING = 1e9
+TERMS_A_LABEL = 0.4
 
 
 class Terms(NamedTuple):
@@ -41,7 +42,7 @@ class TermMiner:
     ) -> None:
         # A term needs labels to be weighed. With few, a few terms that gather many votes do best.
         self._default_size = int(
-            np.clip(0.4 * labels, 40, max(40, len(vocabulary.words) // 5)).clip(max=2000)
+            np.clip(TERMS_A_LABEL * labels, 40, max(40, len(vocabulary.words) // 5)).clip(max=2000)
         )
         # With many labels, a word's further patterns cost time in service and gain nothing.
         self._most_patterns = options.patterns_a_word or (
