@@ -32,7 +32,7 @@ def _digest(part: str) -> int:
 
 @cache
 def _say_compiling() -> None:
-    logging.getLogger(__name__).warning("Compiling for this machine, once. It takes about 20 s.")
+    logging.getLogger(__name__).warning("Compiling for this machine, once. That can take 20 s.")
 
 
 class _Cache(FunctionCache):  # type: ignore[misc]
